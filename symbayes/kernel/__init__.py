@@ -1,0 +1,1 @@
+"""The trusted kernel: only code in this package can make a theorem."""

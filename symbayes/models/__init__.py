@@ -1,0 +1,1 @@
+"""Probability models. Each question about one is reduced to claims."""

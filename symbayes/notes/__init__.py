@@ -1,0 +1,1 @@
+"""A document to its definitions, assumptions and checked steps."""

@@ -1,0 +1,1 @@
+"""Questions and their verdicts: how an answer is found, recorded and replayed."""

@@ -1,0 +1,1 @@
+"""A verdict to terminal text, LaTeX, Markdown, HTML and plots."""

@@ -1,0 +1,1 @@
+"""Text, LaTeX and SymPy, to terms and back."""

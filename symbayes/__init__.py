@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from symbayes.exercises import exercise as exercise
     from symbayes.kernel.errors import InputError as InputError
     from symbayes.questions.claims import evaluate as evaluate
     from symbayes.questions.claims import prove as prove
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 
 # Each name is imported on first use, so that the command line and the pytest plugin start quickly.
 _HOMES = {
+    "exercises": "exercise",
     "kernel.errors": "InputError",
     "questions.claims": "evaluate prove",
     "questions.verdict": "Verdict",

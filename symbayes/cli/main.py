@@ -1,0 +1,99 @@
+"""The entry point: choose a command, run it, and turn every ending into an exit status."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Iterable, Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from symbayes.cli import COMMANDS
+from symbayes.cli.options import add_options
+from symbayes.cli.output import check_destinations, deliver
+from symbayes.cli.report import BAD_INPUT, Report
+from symbayes.kernel.errors import InputError
+
+CRASHED, INTERRUPTED, PIPE_CLOSED = 70, 130, 141
+USAGE = """\
+usage: symbayes COMMAND [options]
+
+Exact proofs and counterexamples for exchangeability, de Finetti's theorem and Bayesian models.
+
+commands:
+{commands}
+
+examples:
+  symbayes verify
+  symbayes derive polya-joint -o polya.tex
+  symbayes prove "Sum(k, (k,1,n)) = n*(n+1)/2" --assume "n in Z, n >= 0"
+
+`symbayes COMMAND --help` says more. Exit status: 0 proved, 1 refuted, 2 bad input, 3 undecided."""
+
+
+def suggestion(word: str, names: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
+    close = get_close_matches(word.lower(), list(names), n=1)
+    return f" (did you mean {close[0]}?)" if close else ""
+
+
+class Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see `{self.prog} --help`")
+
+
+def dispatch(words: Sequence[str]) -> int:
+    if not words or list(words) in (["help"], ["-h"], ["--help"]):
+        print(USAGE.format(commands="\n".join(f"  {name:14}{job}" for name, job in COMMANDS.items())))
+        return 0 if words else BAD_INPUT
+    if words[0] == "--version":
+        from importlib.metadata import version
+
+        print("symbayes", version("symbayes"))
+        return 0
+    name, *rest = (words[1], "--help") if words[0] == "help" else words
+    if name not in COMMANDS:
+        raise InputError(f"there is no command {name!r}{suggestion(name, COMMANDS)}; see `symbayes --help`")
+    command = import_module(f"symbayes.cli.{name}")
+    about, heading, examples = (command.__doc__ or "").partition("examples:")
+    parser = Parser(f"symbayes {name}", None, about, heading + examples, formatter_class=RawDescriptionHelpFormatter)
+    command.configure(parser)
+    add_options(parser, command.OPTIONS)
+    # A formula may begin with a minus sign; a space after it keeps argparse from taking it for an option.
+    args, extra = parser.parse_known_intermixed_args([f"{word} " if is_formula(word) else word for word in rest])
+    if extra:
+        options = re.findall(r"--\w[\w-]*", parser.format_help())
+        hint = suggestion(extra[0], options) if extra[0].startswith("-") else " (put a formula in quotes)"
+        parser.error(f"unexpected {extra[0]!r}{hint}")
+    check_destinations(args)
+    report: Report = command.run(args)
+    deliver(report, args)
+    return report.status
+
+
+def is_formula(word: str) -> bool:
+    return re.match(r"-(?!-|o|n\d+$).*[-+*/^(=<>!]", word) is not None
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    """Run one command line, and return its exit status."""
+    try:
+        return dispatch(sys.argv[1:] if words is None else words)
+    except KeyboardInterrupt:
+        message, status = "interrupted", INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
+        return PIPE_CLOSED
+    except InputError as error:
+        message, status = str(error), BAD_INPUT
+    except OSError as error:
+        message, status = f"{error.filename}: {error.strerror}" if error.filename else str(error), BAD_INPUT
+    except Exception as error:  # Python's own status for a crash is 1, which would read as "refuted"
+        if os.environ.get("SYMBAYES_DEBUG"):
+            raise
+        message, status = f"internal error: {error!r} (SYMBAYES_DEBUG=1 shows the traceback)", CRASHED
+    print(f"symbayes: {message}", file=sys.stderr)
+    return status

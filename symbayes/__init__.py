@@ -6,6 +6,30 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from symbayes.exercises import exercise as exercise
     from symbayes.kernel.errors import InputError as InputError
+    from symbayes.models.distributions import Atoms as Atoms
+    from symbayes.models.distributions import Bernoulli as Bernoulli
+    from symbayes.models.distributions import Beta as Beta
+    from symbayes.models.distributions import BetaBinomial as BetaBinomial
+    from symbayes.models.distributions import Binomial as Binomial
+    from symbayes.models.distributions import Categorical as Categorical
+    from symbayes.models.distributions import Density as Density
+    from symbayes.models.distributions import Dirichlet as Dirichlet
+    from symbayes.models.distributions import Distribution as Distribution
+    from symbayes.models.distributions import Exponential as Exponential
+    from symbayes.models.distributions import Flat as Flat
+    from symbayes.models.distributions import Gamma as Gamma
+    from symbayes.models.distributions import Geometric as Geometric
+    from symbayes.models.distributions import HalfFlat as HalfFlat
+    from symbayes.models.distributions import InverseGamma as InverseGamma
+    from symbayes.models.distributions import LogFlat as LogFlat
+    from symbayes.models.distributions import Moments as Moments
+    from symbayes.models.distributions import Multinomial as Multinomial
+    from symbayes.models.distributions import NegativeBinomial as NegativeBinomial
+    from symbayes.models.distributions import Normal as Normal
+    from symbayes.models.distributions import Pareto as Pareto
+    from symbayes.models.distributions import Poisson as Poisson
+    from symbayes.models.distributions import StudentT as StudentT
+    from symbayes.models.distributions import Uniform as Uniform
     from symbayes.questions.claims import evaluate as evaluate
     from symbayes.questions.claims import prove as prove
     from symbayes.questions.verdict import Verdict as Verdict
@@ -15,6 +39,9 @@ if TYPE_CHECKING:
 _HOMES = {
     "exercises": "exercise",
     "kernel.errors": "InputError",
+    "models.distributions": "Atoms Bernoulli Beta BetaBinomial Binomial Categorical Density Dirichlet Distribution "
+    "Exponential Flat Gamma Geometric HalfFlat InverseGamma LogFlat Moments Multinomial NegativeBinomial Normal "
+    "Pareto Poisson StudentT Uniform",
     "questions.claims": "evaluate prove",
     "questions.verdict": "Verdict",
     "recheck_certificate": "recheck",

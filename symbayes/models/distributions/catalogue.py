@@ -1,0 +1,34 @@
+"""The families by name."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from symbayes.kernel.errors import InputError
+from symbayes.kernel.terms import Term
+from symbayes.models.distributions import families, unnamed, vectors
+from symbayes.models.distributions.base import Distribution
+from symbayes.models.distributions.vectors import Vector
+
+# Those that a model's text may name.
+FAMILIES: dict[str, type[Distribution]] = {
+    family.__name__: family
+    for family in (*vars(families).values(), vectors.Categorical, vectors.Multinomial, vectors.Dirichlet)
+    if isinstance(family, type) and family is not Distribution
+}
+_UNNAMED = (unnamed.Atoms, unnamed.Density, unnamed.Moments, unnamed.Kernel, unnamed.DiscreteKernel)
+
+
+def from_data(description: Any) -> Distribution:
+    """The law that `to_data` described. It may come from a certificate, so its shape is checked."""
+    name, *terms = description
+    family = FAMILIES.get(name) or {family.__name__: family for family in _UNNAMED}.get(name)
+    if family is not None and issubclass(family, vectors.OverCategories) and terms:
+        vector = Vector(*terms.pop())
+        sound = len(vector.entries) == 1 if vector.place else vector == Vector.listed(vector.entries)
+        if sound and len(terms) == len(family.names) - 1:
+            return family.of(*terms, vector)
+    elif family is not None and all(isinstance(term, Term) for term in terms):
+        if len(terms) % 2 == 0 < len(terms) if family is unnamed.Atoms else len(terms) == len(family.names):
+            return family.of(*terms)
+    raise InputError(f"{name!r} with these parameters is not a distribution")

@@ -243,14 +243,14 @@ def _assumed(symbol: Any, subject: Term) -> list[Term]:
         key: known[key] for key in ("positive", "negative", "zero", "integer", "even", "odd") if key in known
     }
     try:
-        implied = sympy.Dummy(**stated).assumptions0 if known.get("integer", True) else {}
+        implied = sympy.Dummy(**stated).assumptions0 if known.get("integer", True) else {"real": True}
     except ValueError:
         implied = {}
     lost = sorted(key for key, held in known.items() if implied.get(key) != held)
     if not known.get("integer") and (known.get("even") is False or known.get("odd") is False):
         lost.append("even")
     if lost:
-        first = next((key for key in ("integer", "real", "prime", "rational") if key in lost), lost[0])
+        first = next((key for key in ("real", "integer", "prime", "rational") if key in lost), lost[0])
         raise InputError(f"the SymPy symbol {symbol} assumes {first}={known.get(first)}, which a claim cannot state")
     facts = [integer(subject)] if known.get("integer") else []
     if known.get("zero"):

@@ -96,10 +96,9 @@ class Reader:
     def _checked(self, term: Term) -> Term:
         if "data" in term.ops:
             for node in subterms(term):
-                if node.op == "data" and (known := self._dimensions.setdefault(node.value, len(node.args))) != len(
-                    node.args
-                ):
-                    raise InputError(f"{node.value} is used with both {known} and {len(node.args)} indices")
+                count = len(node.args)
+                if node.op == "data" and (known := self._dimensions.setdefault(node.value, count)) != count:
+                    raise InputError(f"{node.value} is used with both {known} and {count} indices")
         return term
 
 

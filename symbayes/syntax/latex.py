@@ -101,7 +101,7 @@ def latex_conditions(facts: Iterable[Term]) -> list[str]:
 
 def latex(term: Term, least: int = RELATION, small: bool = False) -> str:
     """A term for math mode, in brackets if it binds less tightly than `least`. `small` is for a script."""
-    term = spelled_out(term)
+    term = _arranged(term)
     args = term.args
     if _level(term, small) < least:
         return _bracketed(latex(term, small=small), term, small)
@@ -116,7 +116,7 @@ def latex(term: Term, least: int = RELATION, small: bool = False) -> str:
             return r"\infty"
         case "data":
             indices = list(map(_script, args))
-            return latex_name(term.value, ["".join(indices)] if all(_is_letter(arg) for arg in args) else indices)
+            return latex_name(term.value, ["".join(indices)] if all(map(_is_letter, args)) else indices)
         case "add":
             return _sum(term, small)
         case "neg":
@@ -126,16 +126,34 @@ def latex(term: Term, least: int = RELATION, small: bool = False) -> str:
         case "div" if _is_slashed(term, small):
             return f"{latex(args[0], PRODUCT, True)}/{latex(args[1], POWER, True)}"
         case "div":
-            return rf"\frac{{{latex(args[0])}}}{{{latex(args[1])}}}"
+            return rf"\frac{{{_over(args[0])}}}{{{_over(args[1])}}}"
         case "pow":
             return f"{_base(args[0], small)}^{{{_script(args[1])}}}"
         case "factorial":
             return _base(args[0], small) + "!"
+        case "given":
+            return r" \mid ".join(filter(None, [latex(args[0]), ", ".join(map(latex, args[1:]))]))
         case "becomes":
             return f"{latex(args[0])} = {latex(args[1])}"
     if term.op in PROPOSITIONS:
         return r",\quad ".join(latex_conditions([term]))
     return _binder(term, small) if term.op in _OPEN_ENDED or term.op == "Integral" else _function(term, small)
+
+
+def _arranged(term: Term) -> Term:
+    """The term as it is set: a sum, an integral or a tall exponential stands beside its divisor, not above it."""
+    term = spelled_out(term)
+    if term.op == "div":
+        top, bottom = term.args
+        if (top.op in _OPERATORS or (top.op == "exp" and _is_tall(top))) and not _is_tall(bottom):
+            return ONE / bottom * top
+    return term
+
+
+def _over(part: Term) -> str:
+    """A numerator or a denominator. One that is itself a simple fraction takes a slash."""
+    part = spelled_out(part)
+    return latex(part, small=part.op == "div" and _is_slashed(part, True))
 
 
 def _level(term: Term, small: bool) -> int:
@@ -189,7 +207,7 @@ def _base(term: Term, small: bool) -> str:
 
 def _sum(term: Term, small: bool) -> str:
     parts = []
-    for arg in map(spelled_out, term.args):
+    for arg in map(_arranged, term.args):
         negative = arg.op == "neg"
         sign = "-" if negative else "+"
         parts += [sign if small else f" {sign} ", latex(arg.args[0] if negative else arg, PRODUCT, small)]
@@ -197,11 +215,11 @@ def _sum(term: Term, small: bool) -> str:
 
 
 def _ends_open(term: Term) -> bool:
-    return term.op in _OPEN_ENDED or (term.op == "mul" and bool(term.args) and _ends_open(term.args[-1]))
+    return term.op in _OPEN_ENDED or (term.op == "mul" and bool(term.args) and _ends_open(_arranged(term.args[-1])))
 
 
 def _product(term: Term, small: bool) -> str:
-    factors = list(map(spelled_out, term.args))
+    factors = list(map(_arranged, term.args))
     text = ""
     for place, factor in enumerate(factors):
         following = factors[place + 1] if place + 1 < len(factors) else None
@@ -215,13 +233,11 @@ def _between(previous: Term, before: str, after: str) -> str:
     r"""What stands between two factors, so that neither 2 3 nor 2\frac{1}{3} reads as one number."""
     if after[0].isdigit() or (after.startswith(r"\frac") and (before[-1].isdigit() or previous.op == "div")):
         return r" \cdot "
-    if after.startswith((r"\sum", r"\prod", r"\int")) or previous.op == "num":
-        return " " if after[0] != "(" else ""
-    if previous.op in ("sym", "data", "pi") and len(before) and after.startswith(("(", r"\left(")):
-        return r"\,"
-    spaced = previous.op in _FUNCTIONS or previous.op in ("factorial", "sqrt", "div", "rf", "ff", "Integral")
-    words = after.startswith((r"\mathrm", r"\text", r"\Gamma")) or (previous.op == "sym" and len(previous.value) > 1)
-    return r"\," if spaced or (words and (previous.op != "sym" or "mathrm" in latex(previous) + after)) else " "
+    if previous.op == "num" or after.startswith((r"\sum", r"\prod", r"\int", r"\left")):
+        return " "
+    if previous.op in ("sym", "data"):  # a word must not run into its neighbour
+        return r"\," if after.startswith((r"\mathrm", r"\Gamma")) or r"\mathrm" in latex(previous) else " "
+    return " " if previous.op in ("pow", "add", "pi", "binomial") else r"\,"
 
 
 def _binder(term: Term, small: bool) -> str:
@@ -262,7 +278,9 @@ def _function(term: Term, small: bool) -> str:
         case "polygamma":
             head, args = r"\psi'" if args[0] is ONE else rf"\psi^{{({_script(args[0])})}}", args[1:]
         case "call":
-            head = latex_name(term.value)
+            head = re.sub(r"^\\mathrm", r"\\operatorname", latex_name(term.value))
+            if term.value in ("Gamma", "Beta"):  # the distributions, not the functions
+                head = rf"\operatorname{{{term.value}}}"
         case _:
             head = _FUNCTIONS.get(term.op) or rf"\operatorname{{{term.op}}}"
     inside = ", ".join([latex(arg, small=small) for arg in args])

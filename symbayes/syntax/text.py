@@ -71,6 +71,8 @@ def show(term: Term, least: int = RELATION) -> str:
             body, order = derivative_order(term)
             derivative = f"Derivative({show(body)}, {term.value}{f', {order}' if order > 1 else ''})"
             return derivative if args[1] is sym(term.value) else f"Subs({derivative}, {term.value}, {show(args[1])})"
+        case "given":
+            return f"{show(args[0])} | {_listed(args[1:])}" if args[1:] else show(args[0])
         case "becomes":
             return f"{show(args[0])} = {show(args[1])}"
     if term.op in PROPOSITIONS:

@@ -34,9 +34,16 @@ if TYPE_CHECKING:
     from symbayes.questions.claims import prove as prove
     from symbayes.questions.verdict import Verdict as Verdict
     from symbayes.recheck_certificate import recheck as recheck
+    from symbayes.render.plots import plot_counts as plot_counts
+    from symbayes.render.plots import plot_forest as plot_forest
+    from symbayes.render.plots import plot_update as plot_update
+    from symbayes.testing import assert_matches as assert_matches
+    from symbayes.testing import compare as compare
 
 # Each name is imported on first use, so that the command line and the pytest plugin start quickly.
 _HOMES = {
+    "render.plots": "plot_counts plot_forest plot_update",
+    "testing": "assert_matches compare",
     "exercises": "exercise",
     "kernel.errors": "InputError",
     "models.distributions": "Atoms Bernoulli Beta BetaBinomial Binomial Categorical Density Dirichlet Distribution "

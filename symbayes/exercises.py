@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import inspect
-import re
 import runpy
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from traceback import extract_tb
 
+from symbayes.discovery import exercise_files
 from symbayes.kernel.errors import InputError
 from symbayes.questions.verdict import Verdict
 
@@ -75,6 +75,19 @@ class Solution:
         return [(verdict, expected) for verdict, expected in pairs if verdict.status != expected]
 
 
+@dataclass(frozen=True)
+class Sheet:
+    """A file of exercises. The first line of its docstring heads its part of a booklet."""
+
+    file: Path
+    about: str
+    exercises: tuple[Exercise, ...]
+
+    def solve(self, exercise: Exercise) -> Solution:
+        with running(self.file):
+            return exercise.solve()
+
+
 def exercise(title: str, *, expect: str | Sequence[str] = "proved") -> Callable[[Solver], Exercise]:
     """Mark a function that returns a verdict, or yields several, as an exercise.
 
@@ -89,35 +102,22 @@ def exercise(title: str, *, expect: str | Sequence[str] = "proved") -> Callable[
     return lambda function: Exercise(title, expect if isinstance(expect, str) else tuple(expect), function)
 
 
-def bundled() -> Path:
-    """The folder of bundled exercises: inside the package once installed, and beside it in a checkout."""
-    package = Path(__file__).parent
-    return package / "proofs" if (package / "proofs").is_dir() else package.parent / "proofs"
+def load(paths: Iterable[Path]) -> list[Sheet]:
+    """Run each file once, and collect the exercises that it defines."""
+    files = [file for path in paths for file in (exercise_files(path) if path.is_dir() else [path])]
+    return list(map(_sheet, {file.resolve(): file for file in files}.values()))
 
 
-def files(path: Path) -> list[Path]:
-    """The file itself, or the exercise files under a folder, with `a2` before `a10`."""
-    from symbayes.pytest_plugin import holds_exercises
-
-    if not path.exists():
-        raise InputError(f"{path}: no such file or folder")
-    if not path.is_dir():
-        return [path]
-    visible = (file for file in path.rglob("*.py") if not any(p[0] == "." for p in file.relative_to(path).parts))
-    return sorted(
-        filter(holds_exercises, visible),
-        key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(9), file.as_posix()),
-    )
-
-
-def load(file: Path) -> list[Exercise]:
-    """Run a file, and return the exercises that it defines, in their order."""
+def _sheet(file: Path) -> Sheet:
+    if not file.exists():
+        raise InputError(f"{file}: no such file or folder")
     if file.suffix != ".py":
         raise InputError(f"{file}: an exercise file is Python code, ending in .py (`symbayes check` reads documents)")
+    module = f"symbayes_exercises_{file.stem}"  # its own name could hide a module that it imports
     with running(file):
-        names = runpy.run_path(str(file), run_name=file.stem)
-    found = [value for value in names.values() if isinstance(value, Exercise)]
-    return [value for value in found if value.function.__module__ == file.stem]
+        names = runpy.run_path(str(file), run_name=module)
+    found = [value for value in names.values() if isinstance(value, Exercise) and value.function.__module__ == module]
+    return Sheet(file, inspect.cleandoc(names["__doc__"] or ""), tuple(dict.fromkeys(found)))
 
 
 @contextmanager
@@ -126,7 +126,8 @@ def running(file: Path) -> Iterator[None]:
     folder = str(file.parent.resolve())
     sys.path.append(folder)
     try:
-        yield
+        with redirect_stdout(sys.stderr):  # what it prints must not land inside the report
+            yield
     except (Exception, SystemExit) as error:
         lines = [frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename == str(file)]
         line = lines[-1] if lines else getattr(error, "lineno", None)

@@ -4,7 +4,7 @@ To add a command, list it in `COMMANDS`, and write `symbayes/cli/NAME.py` with:
 
 - a docstring, which is its `--help`: what it does, then a few lines under `examples:`;
 - `OPTIONS`, the shared options that it takes (see `options.py`): `assume`, `timeout`, `certificate`, `plot`, `detail`.
-  Every command takes `--format`, `-o` and `--color`;
+  Every command takes `--format`, `-o`, `--ascii` and `--color`;
 - `configure(parser)`, which adds its own arguments;
 - `run(args) -> Report`, which prints nothing. For bad input it raises `InputError` or `OSError`.
 

@@ -6,12 +6,12 @@ import os
 import re
 import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
 from symbayes.cli import COMMANDS
-from symbayes.cli.options import add_options
+from symbayes.cli.options import add_options, suggestion
 from symbayes.cli.output import check_destinations, deliver
 from symbayes.cli.report import BAD_INPUT, Report
 from symbayes.kernel.errors import InputError
@@ -31,13 +31,6 @@ examples:
   symbayes prove "Sum(k, (k,1,n)) = n*(n+1)/2" --assume "n in Z, n >= 0"
 
 `symbayes COMMAND --help` says more. Exit status: 0 proved, 1 refuted, 2 bad input, 3 undecided."""
-
-
-def suggestion(word: str, names: Iterable[str]) -> str:
-    from difflib import get_close_matches
-
-    close = get_close_matches(word.lower(), list(names), n=1)
-    return f" (did you mean {close[0]}?)" if close else ""
 
 
 class Parser(ArgumentParser):

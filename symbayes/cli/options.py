@@ -17,7 +17,12 @@ def seconds(text: str) -> float:
 
 
 SHARED: dict[str, dict[str, Any]] = {
-    "assume": {"action": "append", "default": [], "metavar": "FACTS", "help": 'such as "a > 0, n in Z"; may be repeated'},
+    "assume": {
+        "action": "append",
+        "default": [],
+        "metavar": "FACTS",
+        "help": 'such as "a > 0, n in Z"; may be repeated',
+    },
     "timeout": {"type": seconds, "default": 10.0, "metavar": "SECONDS", "help": "for each question (default: 10)"},
     "certificate": {"type": Path, "metavar": "FILE", "help": "save the proof, for `symbayes recheck`"},
     "plot": {"type": Path, "metavar": "FILE", "help": "draw a picture (.png, .pdf or .svg); needs matplotlib"},
@@ -31,4 +36,12 @@ def add_options(parser: ArgumentParser, names: Iterable[str]) -> None:
         parser.add_argument(f"--{name}", **SHARED[name])
     parser.add_argument("--format", type=str.lower, choices=FORMATS, help="default: the output file's ending, or text")
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="write a whole document to FILE")
+    parser.add_argument("--ascii", action="store_true", help="print text's formulas in the claim language")
     parser.add_argument("--color", choices=("auto", "always", "never"), default="auto", help="default: on a terminal")
+
+
+def suggestion(word: str, names: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
+    close = get_close_matches(word.lower(), list(names), n=1)
+    return f" (did you mean {close[0]}?)" if close else ""

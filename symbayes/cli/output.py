@@ -10,6 +10,7 @@ from pathlib import Path
 
 from symbayes.cli.report import Report
 from symbayes.kernel.errors import InputError
+from symbayes.questions.verdict import Verdict
 from symbayes.render.formats import ENDINGS, Style, write
 
 
@@ -47,19 +48,23 @@ def deliver(report: Report, args: Namespace) -> None:
         detail=args.detail,
         color=args.color == "always" or (args.color == "auto" and wanted),
         width=shutil.get_terminal_size((100, 24)).columns if on_screen else 100,
-        unicode=not on_screen or (sys.stdout.encoding or "").lower().startswith("utf"),
+        unicode=not args.ascii and (not on_screen or (sys.stdout.encoding or "").lower().startswith("utf")),
     )
     if args.format == "json":
         from symbayes.render.json import dumps
 
-        text = dumps(report.data)
+        text = dumps(report.data, args.detail)
     else:
         text = write(report.blocks, args.format or "text", style, report.title)
     files = {} if on_screen else {args.output: text.encode()}
-    if args.certificate and report.certified is not None and report.certified.status != "undecided":
+    verdicts = [report.certified] if isinstance(report.certified, Verdict) else report.certified or ()
+    if args.certificate and verdicts and all(verdict.status != "undecided" for verdict in verdicts):
         import json
 
-        files[args.certificate] = json.dumps(report.certified.certificate(), separators=(",", ":")).encode() + b"\n"
+        proofs = [verdict.certificate() for verdict in verdicts]
+        files[args.certificate] = (
+            json.dumps(proofs if proofs[1:] else proofs[0], separators=(",", ":")).encode() + b"\n"
+        )
     if args.plot and report.plot:
         from symbayes.render.plots import picture
 

@@ -22,7 +22,7 @@ class Report(NamedTuple):
     blocks: Sequence[Block]
     data: Mapping[str, Any] | Verdict  # for --format json; it may hold terms, fractions and SymPy expressions
     title: str = ""  # heads a whole document: a file, or an HTML page
-    certified: Verdict | None = None  # the verdict that --certificate saves
+    certified: Verdict | Sequence[Verdict] | None = None  # what --certificate saves
     plot: Callable[[], Figure] | None = None  # what --plot draws: see render/plots.py
 
     @classmethod

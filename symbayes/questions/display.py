@@ -37,7 +37,7 @@ class Displayed:
     def _repr_markdown_(self) -> str:
         return self._written("markdown")
 
-    def _written(self, format: str) -> str:
-        from symbayes.render.formats import write
+    def _written(self, format: str, detail: bool = False) -> str:
+        from symbayes.render.formats import Style, write
 
-        return write([self], format)
+        return write([self], format, Style(detail=detail))

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from symbayes.kernel.terms import Term, Text
 from symbayes.kernel.theorem import Theorem
+from symbayes.questions.display import Displayed
 
 Status = Literal["proved", "refuted", "undecided"]
 
@@ -23,7 +24,7 @@ class Finding:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Verdict:
+class Verdict(Displayed):
     """Proved, refuted or undecided, with the reason, the derivation and the certificate."""
 
     status: Status
@@ -64,6 +65,18 @@ class Verdict:
         if self.record is None or self.status == "undecided":
             raise ValueError(f"there is no proof to certify: {self.reason}")
         return self.record()
+
+    def latex(self, detail: bool = False) -> str:
+        """The derivation, as LaTeX for a document that uses amsmath and amssymb. `detail` shows more steps."""
+        return self._written("latex", detail)
+
+    def markdown(self, detail: bool = False) -> str:
+        """The derivation, as Markdown with dollar mathematics."""
+        return self._written("markdown", detail)
+
+    def text(self, detail: bool = False) -> str:
+        """The derivation, as a terminal shows it."""
+        return self._written("text", detail)
 
     def __bool__(self) -> bool:
         __tracebackhide__ = True

@@ -9,7 +9,16 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 from symbayes.kernel.terms import Term
+from symbayes.questions.display import Displayed
 from symbayes.questions.verdict import Verdict
+
+# Each relation in LaTeX, in Unicode and in ASCII.
+RELATIONS = {
+    "eq": ("=", "=", "="), "ne": (r"\ne", "≠", "!="), "lt": ("<", "<", "<"), "le": (r"\le", "≤", "<="),
+    "gt": (">", ">", ">"), "ge": (r"\ge", "≥", ">="), "sim": (r"\sim", "~", "~"), "to": (r"\to", "→", "->"),
+    "propto": (r"\propto", "∝", "is proportional to"), "approx": (r"\approx", "≈", "is about"),
+    "given": (r"\mid", "|", "|"),
+}  # fmt: skip
 
 
 class Code(NamedTuple):
@@ -29,13 +38,19 @@ class Status(NamedTuple):
     text: str = ""  # the status itself, if empty
 
 
+class Formula(NamedTuple):
+    """One inline formula: terms, with keys of RELATIONS between them."""
+
+    parts: Sequence[Term | str]
+
+
 class Tex(NamedTuple):
     """An author's own LaTeX mathematics, without its dollars. HTML typesets it; other formats quote it as code."""
 
     source: str
 
 
-Inline: TypeAlias = str | Term | Code | Strong | Status | Tex
+Inline: TypeAlias = str | Term | Code | Strong | Status | Formula | Tex
 Words: TypeAlias = Sequence[Inline]  # a list or tuple of pieces, joined with nothing between them; or one str
 
 
@@ -52,7 +67,7 @@ class Line(NamedTuple):
     """`left relation right`, and why. A line that continues the one above has no left."""
 
     left: Term | None
-    relation: str  # eq, ne, lt, le, gt, ge; or sim, propto, approx, to; or "" for `right` alone
+    relation: str  # a key of RELATIONS, with "?" after it for a mere claim; or "" for `right` alone
     right: Term
     reason: Words = ()
 
@@ -88,5 +103,5 @@ class Box(NamedTuple):
     folded: bool = False
 
 
-# A verdict stands for its statement, its conditions and its derivation.
-Block: TypeAlias = Heading | Paragraph | Steps | Table | Source | Box | Verdict
+# A verdict stands for its statement, its conditions and its derivation; a model or a law, for its display.
+Block: TypeAlias = Heading | Paragraph | Steps | Table | Source | Box | Verdict | Displayed

@@ -1,0 +1,33 @@
+"""LaTeX mathematics as MathML, which browsers typeset with no script."""
+
+from __future__ import annotations
+
+from html import escape, unescape
+from xml.etree.ElementTree import Element
+
+from latex2mathml.converter import convert_to_element
+
+# An author's LaTeX can ask for links and styles, so only attributes of layout are let through.
+_LAYOUT = frozenset(
+    "accent accentunder columnalign displaystyle form largeop linethickness lspace mathvariant maxsize minsize "
+    "movablelimits rspace scriptlevel stretchy symmetric width".split()
+)
+
+
+def mathml(tex: str, display: bool = False) -> str:
+    root = convert_to_element(tex, display="block" if display else "inline")
+    style = ' displaystyle="true"' if display else ""
+    return f"<math{style}>{''.join(map(_written, root))}</math>"
+
+
+def _written(node: Element) -> str:
+    tag, text = node.tag, unescape(node.text or "")
+    attributes = {name: value for name, value in node.attrib.items() if name in _LAYOUT}
+    if tag == "mi" and text in "ΓΔΘΛΞΠΣΦΨΩ" and text:
+        attributes["mathvariant"] = "normal"
+    if tag == "mo" and text.isalpha():  # log, lim: a thin space after the word, and none before
+        attributes |= {"lspace": "0", "rspace": "0.1em"}
+    if tag == "mo" and text in ("(", ")", "[", "]", "|", "/") and "minsize" not in attributes:
+        attributes.setdefault("stretchy", "false")
+    written = "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())
+    return f"<{tag}{written}>{escape(text)}{''.join(map(_written, node))}</{tag}>"

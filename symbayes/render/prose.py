@@ -1,0 +1,159 @@
+"""Sentences with mathematics in them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from symbayes.kernel.errors import InputError
+from symbayes.kernel.terms import PROPOSITIONS, Term, Text, make, sym
+from symbayes.questions.display import Displayed, Grid
+from symbayes.render.document import Block, Code, Formula, Inline, Line, Paragraph, Steps, Table
+from symbayes.syntax.layout import chains
+from symbayes.syntax.parse import parse_claim, parse_expression
+
+_LINKS = {"=": "eq", "~": "sim", "|": "given", "∝": "propto", "≈": "approx", "<": "lt", ">": "gt", "<=": "le", ">=": "ge",
+          "!=": "ne", "->": "to"}  # fmt: skip
+_TALL = frozenset({"Sum", "Product", "Integral", "Limit", "Derivative", "div", "binomial"})
+
+
+def joined(words: Iterable[Inline]) -> list[Inline]:
+    """The same words, with terms that a relation sign links made into one formula."""
+    found: list[Inline] = []
+    for piece in words:
+        match found[-2:], piece:
+            case [Term() | Formula() as before, str(link)], Term() if link.strip() in _LINKS:
+                parts = before.parts if isinstance(before, Formula) else (before,)
+                found[-2:] = [Formula((*parts, _LINKS[link.strip()], piece))]
+            case _:
+                found.append(piece)
+    return found
+
+
+def typeset(text: str) -> list[Inline]:
+    """An author's text, with whatever stands in backticks as mathematics, or as code if it is not."""
+    return [_quoted(part) if place % 2 else part for place, part in enumerate(re.split("`([^`]+)`", text)) if part]
+
+
+def _quoted(text: str) -> Inline:
+    for parse in (parse_expression, parse_claim):
+        try:
+            return parse(text)
+        except InputError:
+            continue
+    return Code(text)
+
+
+def listed(items: Sequence[Sequence[Inline]]) -> list[Inline]:
+    """`a, b and c`."""
+    words: list[Inline] = []
+    for place, item in enumerate(items):
+        words += [*(["" if not place else " and " if place == len(items) - 1 else ", "]), *item]
+    return words
+
+
+def conditions(facts: Sequence[Term]) -> list[Inline]:
+    """`a > 0, n >= 0 is an integer and t[i] in {0, 1} for every i`."""
+    whole = [fact.args[0] for fact in facts if fact.op == "integer" and fact.args[0].op == "sym"]
+    items: list[list[Inline]] = []
+    for chain in chains(
+        fact for fact in facts if fact.op != "forall" and not (fact.op == "integer" and fact.args[0] in whole)
+    ):
+        items.append([Formula(chain)])
+        if len(chain) == 3 and chain[0] in whole and chain[1] in ("ge", "gt") and not chain[2].free:  # type: ignore[union-attr]
+            whole.remove(chain[0])  # type: ignore[arg-type]
+            items[-1].append(" is an integer")
+    if whole:
+        items.append([*listed([[name] for name in whole]), " is an integer" if len(whole) == 1 else " are integers"])
+    for fact in facts:
+        if fact.op == "forall":
+            indices = []
+            while fact.op == "forall":
+                indices.append([sym(fact.value)])
+                fact = fact.args[0]
+            items.append([fact, " for every ", *listed(indices)])
+    return listed(items)
+
+
+def lines_of(formula: Term | Formula, doubt: str = "") -> list[Line]:
+    """A formula as displayed lines, one for each relation. `doubt` is "?" for a claim that was not proved."""
+    if isinstance(formula, Formula):
+        found = [list(formula.parts)]
+    elif formula.op in PROPOSITIONS:
+        found = chains([formula])
+    else:
+        found = [[formula]]
+    lines = []
+    for first, *rest in found:
+        terms = [part for part in (first, *rest) if isinstance(part, Term)]
+        signs = [part for part in rest if isinstance(part, str)]
+        if signs[:1] == ["given"]:
+            terms[:2], signs = [make("given", tuple(terms[:2]))], signs[1:]
+        lines += [Line(None if place else terms[0], sign + doubt, terms[place + 1]) for place, sign in enumerate(signs)]
+        lines += [] if signs else [Line(None, "", terms[0])]
+    return lines
+
+
+def is_large(piece: Inline) -> bool:
+    """Whether a formula should have a display of its own."""
+    if not isinstance(piece, Term | Formula):
+        return False
+    terms = [piece] if isinstance(piece, Term) else [part for part in piece.parts if isinstance(part, Term)]
+    return sum(term.size for term in terms) > (17 if any(term.ops & _TALL for term in terms) else 40)
+
+
+def paragraphs(words: Iterable[Inline], doubt: str = "") -> Iterator[Block]:
+    """A sentence, with its large formulas displayed."""
+    pieces = joined(words)
+    run: list[Inline] = []
+    for place, piece in enumerate(pieces):
+        if not isinstance(piece, Term | Formula) or not is_large(piece):
+            run.append(piece)
+            continue
+        end, following = "", pieces[place + 1] if place + 1 < len(pieces) else None
+        if isinstance(following, str):
+            end = following[:1] if following[:1] in tuple(".,;:") else ""
+            pieces[place + 1] = following[len(end) :].lstrip()
+        if any(run):
+            yield Paragraph(_trimmed(run))
+        yield Steps(lines_of(piece, doubt), end)
+        run = []
+    if any(run):
+        yield Paragraph(_trimmed(run))
+
+
+def _trimmed(words: list[Inline]) -> list[Inline]:
+    return [*words[:-1], words[-1].rstrip()] if isinstance(words[-1], str) else words
+
+
+def displayed(thing: Displayed) -> Iterator[Block]:
+    """A model's or a law's own display."""
+    shown = thing.display()
+    if isinstance(shown, Grid):
+        yield Table(shown.header, shown.rows)
+        return
+    lines: list[Line] = []
+    for text in shown:
+        first, *rest = joined(text)
+        if isinstance(first, Term | Formula) and (not rest or _is_aside(text, rest)):
+            *upper, last = lines_of(first)
+            aside = [rest[0].lstrip(", "), *rest[1:]] if rest and isinstance(rest[0], str) else rest
+            lines += [*upper, last._replace(reason=aside)]
+            continue
+        if lines:
+            yield Steps(lines)
+            lines = []
+        yield from paragraphs(text)
+    if lines:
+        yield Steps(lines)
+
+
+def _is_aside(text: Text, rest: Sequence[Inline]) -> bool:
+    """Whether what follows a formula is a short note, such as the range of its index."""
+    return sum(len(part) for part in text if isinstance(part, str)) < 24 and not any(map(is_large, rest))
+
+
+def remarks(text: str) -> Iterator[Block]:
+    """An author's paragraphs, which blank lines part."""
+    for paragraph in re.split(r"\n\s*\n", text):
+        yield from paragraphs(typeset(" ".join(paragraph.split())))

@@ -26,9 +26,9 @@ class Support(NamedTuple):
     high: Term
     discrete: bool = False
 
-    def facts(self, x: Term) -> tuple[Term, ...]:
-        """That `x` lies in the support."""
-        below = le if self.discrete else lt
+    def facts(self, x: Term, closed: bool = False) -> tuple[Term, ...]:
+        """That `x` lies in the support, or if it is `closed`, perhaps at one of its ends."""
+        below = le if self.discrete or closed else lt
         links = [below(self.low, x)] * (self.low is not MINUS_OO) + [below(x, self.high)] * (self.high is not OO)
         return (integer(x), *links) if self.discrete else tuple(links)
 
@@ -45,6 +45,7 @@ class Distribution(Displayed):
     ends: ClassVar[tuple[str, str]] = ("-oo", "oo")
     discrete: ClassVar[bool] = False
     proper: ClassVar[bool] = True
+    closed: ClassVar[bool] = False  # whether the density is positive and finite at the ends, so that data may lie there
     pdf: ClassVar[str] = ""
     raw_moment: ClassVar[str] = ""
     moment_needs: ClassVar[str] = ""
@@ -145,9 +146,8 @@ class Distribution(Displayed):
     def density(self, x: Any) -> Any:
         """The density or probability at x: zero outside the support, and for a symbol, its formula on the support."""
         reader = Reader()
-        point, (low, high, discrete) = reader.expression(x), self.support
-        closed = [le(low, point)] * (low is not MINUS_OO) + [le(point, high)] * (high is not OO)
-        outside = any(certainly_false(Context.empty(None), fact) for fact in closed + [integer(point)] * discrete)
+        point = reader.expression(x)
+        outside = any(certainly_false(Context.empty(None), fact) for fact in self.support.facts(point, closed=True))
         return self._sympy(ZERO if outside else self.density_term(point), reader)
 
     def moment(self, k: Any) -> Any:

@@ -28,7 +28,13 @@ def from_data(description: Any) -> Distribution:
         sound = len(vector.entries) == 1 if vector.place else vector == Vector.listed(vector.entries)
         if sound and len(terms) == len(family.names) - 1:
             return family.of(*terms, vector)
-    elif family is not None and all(isinstance(term, Term) for term in terms):
-        if len(terms) % 2 == 0 < len(terms) if family is unnamed.Atoms else len(terms) == len(family.names):
-            return family.of(*terms)
+    elif family is not None and all(isinstance(term, Term) for term in terms) and _fits(family, terms):
+        return family.of(*terms)
     raise InputError(f"{name!r} with these parameters is not a distribution")
+
+
+def _fits(family: type[Distribution], terms: list[Term]) -> bool:
+    if family is unnamed.Atoms:
+        return len(terms) % 2 == 0 < len(terms)
+    names_variable = issubclass(family, unnamed.ByFormula) and len(terms) == 2 and terms[1].op == "sym"
+    return names_variable or len(terms) == len(family.names)

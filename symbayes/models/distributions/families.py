@@ -82,7 +82,7 @@ class Uniform(Distribution):
     """A constant density between two ends."""
 
     names, needs = ("low", "high"), "low < high"
-    ends = ("low", "high")
+    ends, closed = ("low", "high"), True
     pdf = "1/(high-low)"
     raw_moment = "(high^(k+1)-low^(k+1))/((k+1)*(high-low))"
 
@@ -91,7 +91,7 @@ class Pareto(Distribution):
     """A power law above `scale`."""
 
     names, needs = ("scale", "shape"), "scale > 0, shape > 0"
-    ends = ("scale", "oo")
+    ends, closed = ("scale", "oo"), True
     pdf = "shape*scale^shape/x^(shape+1)"
     raw_moment, moment_needs = "shape*scale^k/(shape-k)", "k < shape"
 
@@ -100,7 +100,7 @@ class Exponential(Distribution):
     """A waiting time, with mean 1/rate."""
 
     names, needs = ("rate",), "rate > 0"
-    ends = ("0", "oo")
+    ends, closed = ("0", "oo"), True
     pdf = "rate*exp(-rate*x)"
     raw_moment = "factorial(k)/rate^k"
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 from symbayes.kernel.build import eq, le, plus, power, times
 from symbayes.kernel.errors import InputError
@@ -56,16 +56,30 @@ class Atoms(Distribution):
         return f"Atoms([{', '.join(f'({show(location)}, {show(weight)})' for location, weight in self.atoms)}])"
 
 
-class Density(Distribution):
-    """A law on 0 < z < 1, by its density in z. A question that uses it proves that it is one."""
+class ByFormula(Distribution):
+    """A law of a chance, given by one formula. A second term may name its variable, if a parameter has the usual name."""
 
     names, ends = ("formula",), ("0", "1")
+    usual: ClassVar[str]
+
+    @property
+    def variable(self) -> str:
+        return str(self.terms[1].value) if len(self.terms) > 1 else self.usual
+
+    def _values(self, **more: Term) -> dict[str, Term]:
+        return more
+
+
+class Density(ByFormula):
+    """A law on 0 < z < 1, by its density in z. A question that uses it proves that it is one."""
+
+    usual = "z"
 
     def density_term(self, x: Term) -> Term:
-        return substitute(self.terms[0], {"z": x})
+        return substitute(self.terms[0], {self.variable: x})
 
     def moment_term(self, k: Term | Number) -> Term:
-        z = sym(fresh("z", lift(k).free | self.terms[0].free - {"z"}))
+        z = sym(fresh(self.variable, lift(k).free | self.terms[0].free - {self.variable}))
         return bind("Integral", z.value, times(power(z, k), self.density_term(z)), 0, 1)
 
     def moment(self, k: Any) -> Any:
@@ -74,17 +88,18 @@ class Density(Distribution):
 
         reader = Reader()
         term = self.moment_term(self._order(reader, k))
-        verdict = evaluate(term, assume=[fact for fact in (*self.facts, *reader.facts) if "z" not in fact.free])
+        facts = [fact for fact in (*self.facts, *reader.facts) if self.variable not in fact.free]
+        verdict = evaluate(term, assume=facts)
         return self._sympy(verdict.answer if verdict.status == "proved" else term, reader)
 
 
-class Moments(Distribution):
+class Moments(ByFormula):
     """A law on 0 <= z <= 1 that is known only by its moments: a formula in the order k."""
 
-    names, ends = ("moments",), ("0", "1")
+    usual = "k"
 
     def moment_term(self, k: Term | Number) -> Term:
-        return substitute(self.terms[0], {"k": lift(k)})
+        return substitute(self.terms[0], {self.variable: lift(k)})
 
 
 class Kernel(Distribution):

@@ -59,7 +59,7 @@ def _character(character: str) -> str:
         return " "
     from unicodedata import normalize
 
-    letter, *marks = normalize("NFD", character)
+    letter, *marks = list(normalize("NFD", character))
     if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return rf"\{_ACCENTS[marks[0]]}{{{letter}}}"
     return f"(U+{ord(character):04X})"
@@ -74,7 +74,7 @@ def latex_name(name: str, indices: Iterable[str] = ()) -> str:
         head, primes = _word(parts[1]), parts[4]
         below = [_word(part) for part in (parts[2], *re.split("[_{}]", parts[3])) if part]
     below += indices
-    return head + primes + (f"_{{{','.join(below)}}}" if below else "")
+    return (f"{{{head}{primes}}}" if primes else head) + (f"_{{{','.join(below)}}}" if below else "")
 
 
 def _word(word: str) -> str:
@@ -198,8 +198,6 @@ def _bracketed(inside: str, term: Term, small: bool) -> str:
 
 def _base(term: Term, small: bool) -> str:
     """What a power or a factorial sign applies to."""
-    if term.op == "sym" and term.value.endswith("'"):
-        return f"{{{latex(term)}}}"
     if term.op in ("log", "sqrt", "exp"):
         return _bracketed(latex(term, small=small), term, small)
     return latex(term, ATOM, small)
@@ -248,7 +246,7 @@ def _binder(term: Term, small: bool) -> str:
         body, order = derivative_order(term)
         d = r"\partial" if len(body.free) > 1 else "d"
         power = f"^{{{order}}}" if order > 1 else ""
-        text = rf"\frac{{{d}{power}}}{{{d} {_base(sym(term.value), small)}{power}}} "
+        text = rf"\frac{{{d}{power}}}{{{d} {name}{power}}} "
         text += latex(body, PRODUCT if body.op == "Derivative" else POWER, small)
         return text if outer[0] is sym(term.value) else rf"\left.{text}\right|_{{{name} = {_script(outer[0])}}}"
     low, high = map(_script, outer)

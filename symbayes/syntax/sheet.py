@@ -32,9 +32,12 @@ def read_rows(path: str | PathLike[str]) -> list[Row]:
     except UnicodeDecodeError:
         raise InputError(f"{path}: the file is not UTF-8 text: save it as CSV UTF-8") from None
     lines = io.StringIO(text, newline=None).readlines()
-    declared = re.fullmatch(r'"?sep=(.)"?\n', lines[0], re.IGNORECASE) if lines else None
+    declared = re.fullmatch(r'"?sep=([,;|\t])"?\n', lines[0], re.IGNORECASE) if lines else None
     lines = ["\n" if line.startswith("#") or (declared and not place) else line for place, line in enumerate(lines)]
-    reader = csv.reader(lines, delimiter=declared[1] if declared else _separator(lines), skipinitialspace=True)
+    separator = declared[1] if declared else _separator(lines)
+    # Strict reading refuses a quote that is never closed, but also a space after one that is.
+    lines = [re.sub(rf'" +(?={re.escape(separator)}|$)', '"', line) if '" ' in line else line for line in lines]
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
     except csv.Error as error:

@@ -54,7 +54,7 @@ def tokenize(text: str) -> list[str]:
         raise InputError(f"the text has {len(text):,} characters, and the limit is {MAX_LENGTH:,}")
     words = _TOKEN.findall(text)
     if text.isascii():
-        return [*map(_SPELLINGS.get, words, words), END]
+        return [_SPELLINGS.get(word, word) for word in words] + [END]
     return [*(token for word in words for token in _respell(word)), END]
 
 

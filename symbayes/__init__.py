@@ -30,6 +30,26 @@ if TYPE_CHECKING:
     from symbayes.models.distributions import Poisson as Poisson
     from symbayes.models.distributions import StudentT as StudentT
     from symbayes.models.distributions import Uniform as Uniform
+    from symbayes.models.trials.chains import MarkovRule as MarkovRule
+    from symbayes.models.trials.mixtures import Blend as Blend
+    from symbayes.models.trials.mixtures import Mixture as Mixture
+    from symbayes.models.trials.partitions import ChineseRestaurant as ChineseRestaurant
+    from symbayes.models.trials.partitions import PitmanYor as PitmanYor
+    from symbayes.models.trials.questions.equality import same_law as same_law
+    from symbayes.models.trials.questions.exchangeability import exchangeable as exchangeable
+    from symbayes.models.trials.questions.exchangeability import markov_exchangeable as markov_exchangeable
+    from symbayes.models.trials.questions.extension import max_extension as max_extension
+    from symbayes.models.trials.questions.finite import distance_from_iid as distance_from_iid
+    from symbayes.models.trials.questions.finite import urn_mixture as urn_mixture
+    from symbayes.models.trials.questions.mixing import mixing_measure as mixing_measure
+    from symbayes.models.trials.questions.queries import covariance as covariance
+    from symbayes.models.trials.questions.queries import expectation as expectation
+    from symbayes.models.trials.questions.queries import independent as independent
+    from symbayes.models.trials.questions.queries import probability as probability
+    from symbayes.models.trials.rules import PredictiveRule as PredictiveRule
+    from symbayes.models.trials.tables import JointTable as JointTable
+    from symbayes.models.trials.urns import PolyaUrn as PolyaUrn
+    from symbayes.models.trials.urns import Urn as Urn
     from symbayes.questions.claims import evaluate as evaluate
     from symbayes.questions.claims import prove as prove
     from symbayes.questions.verdict import Verdict as Verdict
@@ -49,6 +69,18 @@ _HOMES = {
     "models.distributions": "Atoms Bernoulli Beta BetaBinomial Binomial Categorical Density Dirichlet Distribution "
     "Exponential Flat Gamma Geometric HalfFlat InverseGamma LogFlat Moments Multinomial NegativeBinomial Normal "
     "Pareto Poisson StudentT Uniform",
+    "models.trials.chains": "MarkovRule",
+    "models.trials.mixtures": "Blend Mixture",
+    "models.trials.partitions": "ChineseRestaurant PitmanYor",
+    "models.trials.questions.equality": "same_law",
+    "models.trials.questions.exchangeability": "exchangeable markov_exchangeable",
+    "models.trials.questions.extension": "max_extension",
+    "models.trials.questions.finite": "distance_from_iid urn_mixture",
+    "models.trials.questions.mixing": "mixing_measure",
+    "models.trials.questions.queries": "covariance expectation independent probability",
+    "models.trials.rules": "PredictiveRule",
+    "models.trials.tables": "JointTable",
+    "models.trials.urns": "PolyaUrn Urn",
     "questions.claims": "evaluate prove",
     "questions.verdict": "Verdict",
     "recheck_certificate": "recheck",

@@ -109,10 +109,9 @@ def make(op: str, args: tuple[Term, ...] = (), value: Any = None) -> Term:
     term = Term()
     term.op, term.args, term.value = key
     free, ops, size = _NONE, frozenset((op,)), 1
-    for arg in args:
-        free |= arg.free
-        ops |= arg.ops
-        size += arg.size
+    if args:
+        free, ops = free.union(*[arg.free for arg in args]), ops.union(*[arg.ops for arg in args])
+        size += sum([arg.size for arg in args])
     if value is not None and op != "num":
         if op in BINDERS:
             free = (args[0].free - {value}).union(*[arg.free for arg in args[1:]])

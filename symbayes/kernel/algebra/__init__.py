@@ -1,0 +1,1 @@
+"""Normal forms: when two terms are equal by algebra alone."""

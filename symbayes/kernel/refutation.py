@@ -1,0 +1,170 @@
+"""The rule that refutes: a point that satisfies the assumptions, at which the claim is false or has no value."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from fractions import Fraction
+from itertools import product
+from typing import Any, NamedTuple
+
+from flint import arb, fmpq
+
+from symbayes.kernel.context import Context
+from symbayes.kernel.errors import Unproved
+from symbayes.kernel.evaluate import PRECISIONS, Evaluator, Undefined, precision
+from symbayes.kernel.facts import quantified
+from symbayes.kernel.terms import PROPOSITIONS, Number, Term, make, subterms
+from symbayes.kernel.theorem import Theorem, require, rule
+
+# Rows (name, indices, value). A symbol has no indices; for data `x[]`, the row without any gives every other entry.
+Point = tuple[tuple[str, tuple[int, ...], Number], ...]
+
+
+class Probe(Evaluator):
+    """An evaluator at a point, which notes the entries of data that it reads."""
+
+    def __init__(self, point: Point, tick: Callable[[], None]) -> None:
+        self.tables: dict[str, dict[tuple[int, ...], fmpq]] = {}
+        self.read: dict[str, set[tuple[int, ...]]] = {}
+        for name, indices, value in point:
+            self.tables.setdefault(name, {})[indices] = fmpq(value.numerator, value.denominator)
+        require(all(() in table for table in self.tables.values()), "a name has no value")
+        super().__init__({name: self._reader(name) if "[" in name else t[()] for name, t in self.tables.items()}, tick)
+
+    def _reader(self, name: str) -> Callable[[tuple[int, ...]], fmpq]:
+        table, read = self.tables[name], self.read.setdefault(name, set())
+
+        def entry(indices: tuple[int, ...]) -> fmpq:
+            read.add(indices)
+            return table.get(indices, table[()])
+
+        return entry
+
+    def satisfies(self, fact: Term) -> bool:
+        """False if the fact fails, is undefined, or cannot be checked."""
+        try:
+            return self._at_every_index(fact) if fact.op == "forall" else self.truth(fact, PRECISIONS[1])
+        except (Undefined, Unproved):
+            return False
+
+    def _at_every_index(self, fact: Term) -> bool:
+        """The unlisted entries are all alike, so one unlisted index stands for them, if indices only select data."""
+        names, body = quantified(fact)
+        for node in subterms(body):
+            if node.op != "data" and any(arg.op == "sym" and arg.value in names for arg in node.args):
+                return False
+        listed = sorted({i for name in body.free for indices in self.tables.get(name, ()) for i in indices})
+        before = dict(self.point), {name: set(read) for name, read in self.read.items()}
+        try:
+            for indices in product([*listed, max(listed, default=0) + 1], repeat=len(names)):
+                self.point.update(zip(names, map(fmpq, indices), strict=True))
+                if not self.truth(body, PRECISIONS[1]):
+                    return False
+        finally:
+            self.point = before[0]
+            for name, read in self.read.items():
+                read.intersection_update(before[1][name])
+        return True
+
+
+def _failure(context: Context, claim: Term, point: Point, *steps: Theorem) -> tuple[Probe, Term | None]:
+    """The evaluator, with the undefined subterm, or with None if the claim is defined and false."""
+    require(claim.op in PROPOSITIONS and len(steps) <= 1, claim, " is not a proposition.")
+    probe = Probe(point, context.ring.tick)
+    require(claim.free | context.names <= probe.tables.keys(), "the point leaves a name without a value")
+    require(all(not name.endswith(")") for name in claim.free), "an unknown function has no values")
+    for fact in dict.fromkeys(context.facts + (steps[0].context.facts if steps else ())):
+        require(probe.satisfies(fact), "the point does not satisfy ", fact)
+    if not steps:
+        try:
+            require(not probe.truth(claim), "the claim holds at the point")
+        except Undefined as failure:
+            return probe, failure.term
+        return probe, None
+    known = steps[0].claim
+    if known.op == "undefined":
+        require(known.args[0] in subterms(claim, bodies=False), "the claim does not depend on the undefined term")
+        return probe, known.args[0]
+    require(known.op == "becomes" and known.args[0] is claim, "the step is about another claim")
+    try:
+        require(not probe.truth(known.args[1]), "the claim holds at the point")
+    except Undefined:
+        raise Unproved("the step says nothing at the point") from None
+    return probe, None
+
+
+@rule
+def refute(context: Context, claim: Term, point: Point, *steps: Theorem) -> Term:
+    """The claim fails somewhere in this very context: at `point` it is undefined, or false.
+
+    A premise, whose own assumptions the point satisfies too, may rewrite the claim or say that a part is undefined.
+    """
+    _failure(context, claim, point, *steps)
+    return make("fails", (claim,))
+
+
+class Counterexample(NamedTuple):
+    witness: dict[str, Any]
+    undefined: bool
+    values: tuple[str, ...]  # of the two sides, exact or to enough digits to tell them apart
+    culprit: Term | None  # the subterm that has no value
+    theorem: Theorem
+
+
+def counterexample(theorem: Theorem) -> Counterexample:
+    """What a refutation found, for people."""
+    claim, point, *steps = theorem.inputs
+    probe, culprit = _failure(theorem.context, claim, point, *steps)
+    with suppress(Unproved, Undefined):
+        probe.truth(claim, PRECISIONS[0])  # to learn which entries the claim itself reads
+    shown = steps[0].right if steps and culprit is None else claim
+    if culprit is None and shown.op == "and":
+        shown = next(part for part in shown.args if not probe.truth(part))
+    witness = {}
+    for name, table in sorted(probe.tables.items()):
+        plain = name.removesuffix("[]")
+        value = _listed(probe, name, claim) if "[" in name else _fraction(table[()])
+        witness[name if plain != name and plain in probe.tables else plain] = value
+    return Counterexample(witness, culprit is not None, () if culprit else _values(probe, shown), culprit, theorem)
+
+
+def _fraction(value: fmpq) -> Fraction:
+    return Fraction(int(value.p), int(value.q))
+
+
+def _listed(probe: Probe, name: str, claim: Term) -> Any:
+    """Data as lists from index 1; as a mapping from indices if lists would miss an entry or be huge."""
+    table = probe.tables[name]
+    rank = next((len(node.args) for node in subterms(claim) if node.op == "data" and node.value + "[]" == name), 1)
+    used = sorted(probe.read[name]) or [(1,) * rank]
+    if any(len(indices) != len(used[0]) or min(indices) < 1 or max(indices) > 10_000 for indices in used):
+        return {i[0] if len(i) == 1 else i: _fraction(table.get(i, table[()])) for i in used}
+    sizes = [max(column) for column in zip(*used, strict=True)]
+
+    def block(prefix: tuple[int, ...]) -> Any:
+        if len(prefix) == len(sizes):
+            return _fraction(table.get(prefix, table[()]))
+        return [block((*prefix, i)) for i in range(1, sizes[len(prefix)] + 1)]
+
+    return block(())
+
+
+def _values(probe: Probe, claim: Term) -> tuple[str, ...]:
+    texts: tuple[str, ...] = ()
+    for bits in (*PRECISIONS, PRECISIONS[-1]):
+        with precision(bits), suppress(Unproved):
+            values = [Evaluator(probe.point).value(side) for side in claim.args]
+            for digits in (6, 12, bits // 10, bits // 4):
+                texts = tuple(_text(value, digits) for value in values)
+                if len(set(texts)) == len(texts) and not any(text.startswith("0e") for text in texts):
+                    return texts
+            if claim.op != "eq":
+                return tuple(_text(value, 6) for value in values)
+    return texts
+
+
+def _text(value: Any, digits: int) -> str:
+    if type(value) is fmpq and value.height_bits() < max(400, 4 * digits):
+        return str(value)
+    return str(arb(value).str(digits, radius=False))

@@ -1,0 +1,1 @@
+"""Signs and inequalities, decided from the facts of a context."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -86,6 +86,11 @@ class Distribution(Displayed):
         """The same law, whose SymPy expressions use the caller's symbols."""
         return self.of(*self.terms, symbols={**self.symbols, **symbols})
 
+    def mapped(self, change: Callable[[Term], Term]) -> Self:
+        """The same family, with each term of the parameters changed."""
+        terms = (change(term) if isinstance(term, Term) else term.mapped(change) for term in self.terms)
+        return self.of(*terms, symbols=self.symbols)
+
     def to_data(self) -> tuple[Any, ...]:
         """Plain data for a certificate, which `from_data` reads."""
         return (self.family, *(term if isinstance(term, Term) else tuple(term) for term in self.terms))
@@ -158,7 +163,8 @@ class Distribution(Displayed):
         order = self._order(reader, k)
         value = self._sympy(self.moment_term(order), reader)
         if order.op == "num":
-            value = value.replace(lambda part: _is_short(part, sympy), lambda part: part.doit(deep=False))
+            for _ in range(2):  # an inner range may depend on the outer index
+                value = value.replace(lambda part: _is_short(part, sympy), lambda part: part.doit(deep=False))
             value = sympy.expand_func(value) if value.has(sympy.gamma) else value
         context = Context.empty(None).assume(*self.facts)
         for need in self.moment_conditions(order):

@@ -6,7 +6,7 @@ from typing import Any
 
 from symbayes.kernel.errors import InputError
 from symbayes.kernel.terms import Term
-from symbayes.models.distributions import families, unnamed, vectors
+from symbayes.models.distributions import auxiliary, families, unnamed, vectors
 from symbayes.models.distributions.base import Distribution
 from symbayes.models.distributions.vectors import Vector
 
@@ -16,13 +16,16 @@ FAMILIES: dict[str, type[Distribution]] = {
     for family in (*vars(families).values(), vectors.Categorical, vectors.Multinomial, vectors.Dirichlet)
     if isinstance(family, type) and family is not Distribution
 }
-_UNNAMED = (unnamed.Atoms, unnamed.Density, unnamed.Moments, unnamed.Kernel, unnamed.DiscreteKernel)
+_OTHERS = (
+    *(unnamed.Atoms, unnamed.Density, unnamed.Moments, unnamed.Kernel, unnamed.DiscreteKernel),
+    *(auxiliary.BetaPrime, auxiliary.GeneralisedGamma, vectors.DirichletMultinomial),
+)
 
 
 def from_data(description: Any) -> Distribution:
     """The law that `to_data` described. It may come from a certificate, so its shape is checked."""
     name, *terms = description
-    family = FAMILIES.get(name) or {family.__name__: family for family in _UNNAMED}.get(name)
+    family = FAMILIES.get(name) or {family.__name__: family for family in _OTHERS}.get(name)
     if family is not None and issubclass(family, vectors.OverCategories) and terms:
         vector = Vector(*terms.pop())
         sound = len(vector.entries) == 1 if vector.place else vector == Vector.listed(vector.entries)

@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from symbayes.kernel.build import eq, integer, le, lt, minus, plus, power, times
+from symbayes.kernel.context import Context
 from symbayes.kernel.errors import InputError
 from symbayes.kernel.terms import ONE, ZERO, Number, Term, apply, bind, data, fresh, lift, make, num, substitute, sym
 from symbayes.models.distributions.base import Distribution, Support, certainly_false
+from symbayes.models.distributions.families import Beta, BetaBinomial, Binomial
 from symbayes.syntax.inputs import Reader
 from symbayes.syntax.text import show
 
@@ -58,6 +60,20 @@ class Vector(NamedTuple):
     def total(self) -> Term:
         return self.fold("Sum", self.at)
 
+    def others(self, position: Term) -> Term:
+        """The total of all entries but one."""
+        if self.place or position.op != "num":
+            return self.total() - self.at(position)
+        return plus(*(entry for j, entry in enumerate(self.entries, 1) if j != position.value))
+
+    def mapped(self, change: Callable[[Term], Term]) -> Vector:
+        """With each term changed. A length that becomes a number has its entries written out."""
+        size = change(self.size)
+        if not self.place or size.op == "num":
+            return Vector.listed(change(self.at(num(j + 1))) for j in range(size.value))
+        place = fresh(self.place, change(self.at(ONE)).free)
+        return Vector((change(self.at(sym(place))),), size, place)
+
     def term(self) -> Term:
         return self.entries[0] if self.place else make("call", self.entries, "")
 
@@ -95,9 +111,9 @@ def read_vector(reader: Reader, value: Any) -> Vector:
         value = split_list(value.strip()[1:-1])
     if isinstance(value, str) or not (isinstance(value, Iterable) or hasattr(value, "shape") and value.shape):
         name = reader.expression(getattr(value, "label", value))
-        if name.op != "sym":
+        if name.op not in ("sym", "data"):
             raise InputError(f"a vector is written [a, b, c], or as the name of one, not {show(name)}")
-        return Vector.named(name.value, sym(LENGTH))
+        return Vector.named(name.value, sym(LENGTH), *name.args)
     vector = Vector.listed(map(reader.expression, value))
     if len(vector.entries) < 2:
         raise InputError("a vector needs two entries or more")
@@ -152,8 +168,6 @@ class VectorValued(OverCategories):
         raise NotImplementedError
 
     def density(self, x: Any) -> Any:
-        from symbayes.kernel.context import Context
-
         reader, context = Reader(), Context.empty(None)
         point = read_vector(reader, x)
         if point.place:
@@ -190,8 +204,6 @@ class Multinomial(VectorValued):
         )
 
     def marginal(self, position: Term) -> Distribution:
-        from symbayes.models.distributions.families import Binomial
-
         return Binomial.of(self.total(), self.vector.at(position), symbols=self.symbols)
 
 
@@ -215,10 +227,26 @@ class Dirichlet(VectorValued):
         return x.fold("Product", lambda j: x.at(j) ** (self.vector.at(j) - 1)) / self.constant()
 
     def marginal(self, position: Term) -> Distribution:
-        from symbayes.models.distributions.families import Beta
+        return Beta.of(self.vector.at(position), self.vector.others(position), symbols=self.symbols)
 
+
+class DirichletMultinomial(VectorValued):
+    """Multinomial counts whose chances are Dirichlet(a)."""
+
+    names, needs = ("n", "a"), "n in Z, n >= 0"
+    ends, discrete = ("0", "n"), True
+
+    def requirements(self) -> tuple[Term, ...]:
+        return *Distribution.requirements(self), *self.vector.every(lambda a: lt(0, a))
+
+    def total(self) -> Term:
+        return lift(self.terms[0])
+
+    def joint_term(self, x: Vector) -> Term:
+        n, a = self.total(), self.vector
+        ways = x.fold("Product", lambda j: apply("rf", a.at(j), x.at(j)) / apply("factorial", x.at(j)))
+        return apply("factorial", n) / apply("rf", a.total(), n) * ways
+
+    def marginal(self, position: Term) -> Distribution:
         a = self.vector
-        if a.place:
-            return Beta.of(a.at(position), a.total() - a.at(position), symbols=self.symbols)
-        others = (entry for j, entry in enumerate(a.entries, 1) if j != position.value)
-        return Beta.of(a.at(position), plus(*others), symbols=self.symbols)
+        return BetaBinomial.of(self.total(), a.at(position), a.others(position), symbols=self.symbols)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from symbayes.exercises import exercise as exercise
     from symbayes.kernel.errors import InputError as InputError
+    from symbayes.models.bayes.model import Model as Model
     from symbayes.models.distributions import Atoms as Atoms
     from symbayes.models.distributions import Bernoulli as Bernoulli
     from symbayes.models.distributions import Beta as Beta
@@ -50,6 +51,7 @@ if TYPE_CHECKING:
     from symbayes.models.trials.tables import JointTable as JointTable
     from symbayes.models.trials.urns import PolyaUrn as PolyaUrn
     from symbayes.models.trials.urns import Urn as Urn
+    from symbayes.notes.check import check as check
     from symbayes.questions.claims import evaluate as evaluate
     from symbayes.questions.claims import prove as prove
     from symbayes.questions.verdict import Verdict as Verdict
@@ -66,6 +68,7 @@ _HOMES = {
     "testing": "assert_matches compare",
     "exercises": "exercise",
     "kernel.errors": "InputError",
+    "models.bayes.model": "Model",
     "models.distributions": "Atoms Bernoulli Beta BetaBinomial Binomial Categorical Density Dirichlet Distribution "
     "Exponential Flat Gamma Geometric HalfFlat InverseGamma LogFlat Moments Multinomial NegativeBinomial Normal "
     "Pareto Poisson StudentT Uniform",
@@ -81,6 +84,7 @@ _HOMES = {
     "models.trials.rules": "PredictiveRule",
     "models.trials.tables": "JointTable",
     "models.trials.urns": "PolyaUrn Urn",
+    "notes.check": "check",
     "questions.claims": "evaluate prove",
     "questions.verdict": "Verdict",
     "recheck_certificate": "recheck",

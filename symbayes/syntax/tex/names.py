@@ -19,7 +19,7 @@ _PREFIXES = frozenset({"log", "exp", "erf", "atan", "sin", "cos", "tan", "sinh",
 _REFUSED = frozenset({"max", "min", "arg", "argmax", "argmin", "sup", "inf", "det", "tr", "const", "constant", "O"})
 _FUNCTION_LETTERS = frozenset({"f", "g", "F", "G", "ell", "Phi", "Gamma", "psi", "E", "P"})
 _MARKED = re.compile("(.+?)(2?bar|hat|tilde|d?dot|check|bold|cal|bb|star)+")
-_SEPARATORS = {r"\mid": "|", r"\|": "||", r"\le": "<=", r"\ge": ">=", r"\ne": "!=", r"\in": " in "}
+_SEPARATORS = {r"\mid": "|", r"\|": "||", r"\le": "<=", r"\ge": ">=", r"\ne": "!=", r"\in": " in ", r"\cap": ","}
 
 
 def letter_of(name: str) -> str:

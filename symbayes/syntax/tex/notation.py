@@ -11,7 +11,7 @@ from symbayes.syntax.tex.spelling import DOTS, is_name
 from symbayes.syntax.tex.tokens import Token, Unreadable
 from symbayes.syntax.tex.tree import BRACKETS, Cursor, Node, Nodes, leaves, tree
 
-SEPARATORS = frozenset({",", ";", "|", r"\mid", r"\|", "=", "<", ">", r"\le", r"\ge", r"\ne", r"\in"})
+SEPARATORS = frozenset({",", ";", "|", r"\mid", r"\|", "=", "<", ">", r"\le", r"\ge", r"\ne", r"\in", r"\cap"})
 DIFFERENTIALS = ("d", r"\partial")
 
 

@@ -1,0 +1,169 @@
+"""Why a step whose sides differ may still be right. Any of these keeps it from being refuted lightly."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import partial
+
+from symbayes.kernel.terms import ONE, Term, Text, apply, num, substitute, subterms, sym
+from symbayes.notes.estimate import Estimator, agree, tolerance
+from symbayes.notes.links import Link
+from symbayes.notes.probability import is_density
+from symbayes.notes.trial import Trial
+from symbayes.syntax.tex.calls import legible, rewrite
+from symbayes.syntax.tex.names import letter_of
+from symbayes.syntax.text import show
+
+_LOOSE = re.compile(
+    r"up to|ignor|\bdrop|omit|neglect|approximat|asymptotic|\blarge\b|stirling|first.order|modulo|\bround"
+)
+
+
+def has_matrices(link: Link) -> bool:
+    """Whether a symbol may be a vector or a matrix, whose products follow other rules."""
+    capitals = link.sides[0].notation.matrices
+
+    def found(term: Term) -> bool:
+        if term.op in ("sym", "data"):
+            return ("bold" in term.value and term.op == "sym") or (
+                capitals and term.value[0].isupper() and term.value not in "NKJ"
+            )
+        return (term.op != "call" or not is_density(term)) and any(map(found, term.args))
+
+    return any(found(side.readings[0]) for side in link.sides)
+
+
+def obstacles(trial: Trial) -> Iterator[Text]:
+    """Reasons for which the step must not be refuted at all."""
+    unfolding, knowledge, at = trial.unfolding, trial.knowledge, trial.at
+    for node in dict.fromkeys(unfolding.nodes[0] + unfolding.nodes[1] + list(unfolding.chosen)):
+        for meaning in unfolding.meanings.of(node)[:1] if node.op in ("sym", "data") else ():
+            if meaning.value is None and meaning.source:
+                yield "the definition of ", node, f" on line {meaning.source.place.line} could not be read"
+    letters = {letter_of(name) for name in trial.free} | {name.partition("_")[0].rstrip("[]") for name in trial.free}
+    for source, needed in knowledge.unread.in_force(letters, at):
+        if needed <= letters:
+            yield (f"the equation on line {source.place.line} could not be read",)
+    for fact in trial.firm:
+        if fact.op == "eq" and fact not in trial.sampler.facts:
+            yield "no point was found at which ", fact
+    for words, change in _hunches(trial):
+        if any(trial.alike(change(left), change(right)) for left in trial.sides[0][:4] for right in trial.sides[1][:4]):
+            yield "it seems to hold if ", *words
+    if knowledge.mentions_binary and _holds_for_binary_data(trial):
+        yield ("it seems to hold for data that are 0 or 1",)
+
+
+def _hunches(trial: Trial) -> Iterator[tuple[Text, partial[Term]]]:
+    """Relations that authors leave unsaid, or said some time ago."""
+    for p, q in (("p", "q"), ("theta", "phi"), ("p_1", "p_2"), ("p_0", "p_1"), ("p_1", "q_1"), ("w_1", "w_2")):
+        if {p, q} <= trial.free:
+            yield (apply("eq", sym(p) + sym(q), 1),), partial(substitute, values={q: ONE - sym(p)})
+    earlier = {}
+    for name in sorted(name for name in trial.free if name[-1] not in "])"):
+        for meaning in trial.unfolding.meanings.of(sym(name)):
+            if meaning.weak and meaning.value and meaning.source and meaning.source.section == trial.at.section:
+                earlier[name] = meaning.value
+    if earlier:
+        yield (
+            (apply("and", *(apply("eq", sym(n), value) for n, value in earlier.items())),),
+            partial(substitute, values=earlier),
+        )
+    for base in (2, 10) if trial.knowledge.mentions_bits or not trial.free else ():
+        yield (f"logarithms are to base {base}",), partial(rewrite, change=partial(_to_base, base))
+
+
+def _to_base(base: int, node: Term) -> Term | None:
+    return node / apply("log", num(base)) if node.op == "log" else None
+
+
+def _holds_for_binary_data(trial: Trial) -> bool:
+    left, right = trial.sides[0][0], trial.sides[1][0]
+    point = trial.sampler.first
+    for name in point:
+        if letter_of(name) in "xyzXYZtI" and letter_of(name) == name.rstrip("[]"):
+            values = (
+                [tuple(map(Fraction, bits)) for bits in ("1011011", "0010100", "1111111")]
+                if "[" in name
+                else map(Fraction, "01")
+            )
+            if all(agree(*map(Estimator({**point, name: v}), (left, right)), tolerance(left, right)) for v in values):
+                return True
+    return False
+
+
+def strangers(trial: Trial, side: int) -> list[str]:
+    """The names on which one side really depends, and which the other does not mention."""
+    term, point = trial.sides[side][0], trial.sampler.first
+    found = []
+    for name in sorted(term.free - trial.sides[1 - side][0].free):
+        if name.endswith("()"):
+            found.append(name)
+        elif name.rstrip("'") not in trial.moving:
+            old = point[name]
+            new = (
+                tuple(value + 1 for value in old)
+                if isinstance(old, tuple)
+                else old + 1
+                if old.denominator == 1
+                else old * Fraction(10, 11)
+            )
+            if not agree(trial.estimators[0](term), Estimator({**point, name: new})(term), tolerance(term)):
+                found.append(name)
+    return found
+
+
+def doubts(trial: Trial) -> Iterator[Text]:
+    """Reasons for which the step is refuted only if one small change would make it right."""
+    unfolding, at = trial.unfolding, trial.at
+    left, right = (side[0] for side in unfolding.sides)
+    on_chain = frozenset().union(
+        *[term.free for side in at.sides for term in side.readings[:1] if term is not unfolding.written[1][0]]
+    )
+    declared = frozenset().union(*[fact.free for fact in trial.firm + trial.stated])
+    for side in (1, 0):
+        for name in strangers(trial, side):
+            familiar = name in declared and (not side or name in on_chain) and left.free and right.free
+            if name.endswith("()"):
+                call = next(
+                    node for node in subterms((left, right)[side]) if node.op == "call" and node.value + "()" == name
+                )
+                yield "nothing that was read gives ", call
+            elif not familiar or name.endswith("]"):
+                yield (f"{name.rstrip('[]')} is on one side only, and may be tied to the rest by words",)
+    for node in subterms(left + right):
+        if node.op == "call":
+            yield "nothing that was read gives ", node
+    written = [set(subterms(side[0])) for side in unfolding.written]
+    for node, meaning in unfolding.chosen.items():
+        if meaning.doubt and (node.op not in ("sym", "data") or not (node in written[0] and node in written[1])):
+            yield (
+                meaning.doubt.format(
+                    "a sum or integral" if node.op in ("Sum", "Product", "Integral") else show(legible(node))
+                ),
+            )
+    if not trial.moving and _LOOSE.search(f"{at.before[-160:]} {at.after} {at.remarks}"):
+        yield ("the words around it allow for an approximation",)
+    if any(
+        node.op == "num" and not isinstance(node.value, int) for side in unfolding.written for node in subterms(side[0])
+    ):
+        if any(side[0].free for side in unfolding.written):
+            yield ("its decimals may be rounded",)
+
+
+def is_rounding(trial: Trial) -> bool:
+    """Whether the sides differ only as much as rounded decimals would."""
+    written = [side[0] for side in trial.unfolding.written]
+    decimals = [
+        node.value
+        for term in written
+        for node in subterms(term)
+        if node.op == "num" and not isinstance(node.value, int)
+    ]
+    left, right = (trial.estimators[0](side[0]) for side in trial.sides)
+    if not decimals:
+        return written[1].op == "num" and abs(left - right) < 1 and left != round(left) and abs(right) > 20
+    places = next((n for n in range(12) if written[1].op == "num" and (written[1].value * 10**n).denominator == 1), 12)
+    return abs(left - right) <= max(0.03 * abs(left), 10.0**-places if places else 0.5)

@@ -1,0 +1,150 @@
+"""One link of a chain, and the part that it plays: a claim, a definition, or an equation that is being solved."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from symbayes.kernel.terms import Term, subterms, sym
+from symbayes.notes.knowledge import EQUALITIES, Knowledge, is_defining, quantity
+from symbayes.notes.probability import is_density
+from symbayes.notes.statements import Side, Statement
+from symbayes.syntax.tex.calls import separators_of
+from symbayes.syntax.tex.names import letter_of
+from symbayes.syntax.tex.spelling import GREEK_NAMES, PROPORTIONAL
+
+_SOLVING = re.compile(
+    r"\b(set|sett|solv|equat(e|ing)\b|equation (for|is|becomes)|condition\b|constrain|requir|satisf|need|must|want|"
+    r"if\b|iff\b|when|suppos|assum|choos|find|root|zero|vanish|fixed point|stationar|unless|provided|false|wrong|mistake)"
+)
+_CONTINUING = re.compile(
+    r"becomes?|obtain|we (get|have|find)|gives|yield|written|develop|simplif|follows|thus|hence|therefore|reads|"
+    r"substitut|plug|leads|reduces|collect|cancel|expand|identity|note that|recall|using|\bso\b|since|because|emerges"
+)
+_CHANGING = re.compile(
+    r"alternativ|instead|\bif\b|other|suppos|assum|case|example|under\b|\bfor\b(?! (math|conven))|now let|new\b|"
+    r"biased|redefin|convention|second|next|without|versus|whereas|special|set\b|setting"
+)
+
+
+@dataclass(eq=False)
+class Link:
+    knowledge: Knowledge
+    statement: Statement
+    index: int
+
+    @property
+    def sign(self) -> str:
+        return self.statement.signs[self.index]
+
+    @property
+    def sides(self) -> list[Side]:
+        return self.statement.sides[self.index : self.index + 2]
+
+    @property
+    def opens(self) -> bool:
+        return not self.index and self.statement.continues is None
+
+    @cached_property
+    def subject(self) -> Term | None:
+        """The name that this link may be defining."""
+        left, right = map(quantity, self.sides)
+        if self.opens and is_defining(self.statement):
+            return left
+        return (
+            right
+            if right is not None and right.op == "call"
+            else left
+            if left is not None and left.op == "call"
+            else None
+        )
+
+    @property
+    def names_result(self) -> bool:
+        """Whether the right side is a lone symbol that the left does not mention."""
+        right = self.sides[1].readings[0]
+        return right.op in ("sym", "data") and right not in subterms(self.sides[0].readings[0])
+
+    @cached_property
+    def earlier(self) -> Statement | None:
+        """The equation from which this one may follow by rearranging."""
+        at = self.statement
+        if not self.opens or self.sign == PROPORTIONAL or at.chain.aside or not at.position:
+            return None
+        before = self.knowledge.document.statements[max(at.position - 4, 0) : at.position]
+        previous = next((s for s in reversed(before) if s.display and not s.chain.aside), None)
+        if previous is None or previous.signs[-1] != "=" or previous.section != at.section:
+            return None
+        adjacent = previous.paragraph == at.paragraph - 1 and (at.chain.implied or len(at.before) < 100)
+        return previous if previous.passage == at.passage or adjacent else None
+
+    @property
+    def surely_follows(self) -> bool:
+        """Whether the author says that it follows from that equation alone."""
+        at, previous = self.statement, self.earlier
+        if previous is None or previous.passage != at.passage:
+            return bool(previous and re.search(r"rearrang|equivalently", at.before))
+        statements = self.knowledge.document.statements[max(at.position - 4, 0) : at.position + 4]
+        rows = [other for other in statements if other.passage == at.passage and not other.chain.aside]
+        told = (
+            re.search(r"solv|rearrang|to zero|root|invers", at.before) or sum(not is_defining(row) for row in rows) > 2
+        )
+        return at.chain.implied or (bool(told) and not (is_defining(at) and is_defining(previous)))
+
+    @property
+    def _sentence(self) -> str:
+        return re.split(r"[.?] ", self.statement.before.rstrip(". :"))[-1]
+
+    @property
+    def may_be_condition(self) -> bool:
+        """Whether the words around it ask for the equation to hold, and do not say that it does."""
+        return bool(_SOLVING.search(f"{self._sentence} {self.statement.after} {self.statement.remarks}"))
+
+    @property
+    def is_asserted(self) -> bool:
+        return bool(_CONTINUING.search(self._sentence))
+
+    @property
+    def carries_on(self) -> bool:
+        """Whether the words before it lead on from the last formula for the same name, and do not start afresh."""
+        return self.is_asserted and not _CHANGING.search(self._sentence)
+
+    @property
+    def is_alone(self) -> bool:
+        """Whether this is the only equality of its chain, which may then be an equation to solve."""
+        return self.opens and sum(sign in EQUALITIES for sign in self.statement.signs) == 1
+
+    @cached_property
+    def variables(self) -> list[list[Term]]:
+        """The variables of the chain's head. There may be several readings, the likeliest first."""
+        head = next((n for t in self.statement.head.readings[:1] for n in subterms(t) if n.op == "call"), None)
+        right = self.sides[1].readings[0]
+        if head is None or quantity(self.statement.head) is None:
+            symbols = [
+                sym(name) for name in sorted(right.free & self.sides[0].readings[0].free) if name[-1] not in "])"
+            ]
+            known = [s for s in symbols if s.value in self.knowledge.random or self._has_density(s)]
+            usual = [s for s in symbols if letter_of(s.value) in ("theta", "x", "p", "mu", "lambda")]
+            return [[s] for s in dict.fromkeys(known + usual + symbols)][:6]
+        separators = separators_of(head)
+        bar = next((at + 1 for at, separator in enumerate(separators) if separator in "|;"), len(head.args))
+        before, after = (_symbols(part) for part in (head.args[:bar], head.args[bar:]))
+        parameters = [s for s in after if _is_parameter(s)]
+        if not parameters or any(map(_is_parameter, before)) or not is_density(head):
+            return [before, *([s] for s in before if before[1:])]
+        likelihood = "likelihood" in self.statement.before or any(map(self._has_density, parameters))
+        return [parameters, *([s] for s in parameters if parameters[1:]), before][:: 1 if likelihood else -1]
+
+    def _has_density(self, symbol: Term) -> bool:
+        return symbol in self.knowledge.uncertain
+
+
+def _symbols(arguments: tuple[Term, ...]) -> list[Term]:
+    nodes = [node for argument in arguments for node in subterms(argument) if node.op in ("sym", "data")]
+    indices = {index for node in nodes for index in node.args}
+    return [node for node in dict.fromkeys(nodes) if node not in indices]
+
+
+def _is_parameter(symbol: Term) -> bool:
+    return letter_of(symbol.value) in GREEK_NAMES or symbol.value == "p"

@@ -1,0 +1,1 @@
+"""Bayesian models: from their text to proved posteriors, predictives and marginal likelihoods."""

@@ -1,0 +1,268 @@
+"""The questions that a model answers: a law, and a marginal likelihood."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from symbayes.kernel.build import eq, times
+from symbayes.kernel.errors import InputError, Unproved
+from symbayes.kernel.evaluate import Undefined
+from symbayes.kernel.terms import ONE, Term, Text, data, make, num, substitute, subterms, sym
+from symbayes.models.bayes import propriety, simplex, sizes
+from symbayes.models.bayes.joint import Joint
+from symbayes.models.bayes.plates import key
+from symbayes.models.bayes.recognition import by_cases, factorise, values_of
+from symbayes.models.bayes.scope import Scope
+from symbayes.models.bayes.setting import Question, Setting
+from symbayes.models.bayes.statements import Statement, read_statements
+from symbayes.models.bayes.values import Values, as_term
+from symbayes.models.distributions import FAMILIES, Distribution, Kernel, Support, Vector
+from symbayes.models.distributions.unnamed import DiscreteKernel
+from symbayes.questions.display import given as conditional
+from symbayes.questions.ledger import Ledger, question
+from symbayes.questions.verdict import Verdict
+from symbayes.syntax.text import show
+
+MAX_WRITTEN_OUT = 400  # entries of all plates together, where they cannot be handled a plate at a time
+
+
+@question("law")
+def law(ledger: Ledger, model: str, assume: Any, of: Term, given: Any, data: Mapping[str, Any]) -> Verdict:
+    return _answer(ledger, Question(read_statements(model), assume, of, given, data), _law)
+
+
+@question("evidence")
+def evidence(ledger: Ledger, model: str, assume: Any, given: Any, data: Mapping[str, Any]) -> Verdict:
+    return _answer(ledger, Question(read_statements(model), assume, None, given, data), _evidence)
+
+
+def either_way(ledger: Ledger, asked: Question, derive: Callable[[Ledger, Question], Any]) -> Any:
+    """Derive a plate at a time, or failing that, with every entry written out."""
+    try:
+        return derive(ledger, asked)
+    except Unproved as failure:
+        values = Values({name: value for name, value in asked.data.items() if "[" not in name}, ledger.tick)
+        sizes.fit(asked.statements, values)
+        statements = sizes.unrolled(asked.statements, values, MAX_WRITTEN_OUT)
+        whole_plate = any(s.plates and sym(s.name) is asked.of for s in asked.statements)
+        if statements is None or whole_plate or not (asked.data or any(s.plates for s in asked.statements)):
+            raise
+        ledger.findings.clear()
+        lengths = {name: as_term(v) for name, v in values.known.items() if "[" not in name and name not in asked.data}
+        of, *given = (term and sizes.subscripts_at(term, values) for term in (asked.of, *asked.given))
+        assume = tuple(substitute(fact, lengths) for fact in asked.assume)
+        statements = [statement.changed(partial(substitute, values=lengths)) for statement in statements]
+        try:
+            return derive(ledger, Question(statements, assume, of, tuple(given), asked.data, written_out=True))
+        except Unproved:
+            raise failure from None
+
+
+def _answer(ledger: Ledger, asked: Question, derive: Callable[[Ledger, Question], Verdict]) -> Verdict:
+    try:
+        verdict: Verdict = either_way(ledger, asked, derive)
+    except propriety.Improper as failure:
+        conditions = tuple(failure.scope.conditions)
+        return Verdict("refuted", failure.why, _statement(asked), conditions, witness=failure.witness, undefined=True)
+    except Undefined:
+        raise InputError("the model's formulas have no value at these data") from None
+    return Verdict(verdict.status, verdict.why, _statement(asked), verdict.conditions, answer=verdict.answer)
+
+
+def _givens(asked: Question) -> list[Term]:
+    names = {statement.name for statement in asked.statements}
+    held = (sym(name) for name in asked.data if name.partition("[")[0] in names and "[" not in name)
+    return list(dict.fromkeys((*asked.given, *held)))
+
+
+def _statement(asked: Question) -> Text:
+    lines = [part for statement in asked.statements for part in (*statement.display(), "; ")][:-1]
+    if asked.of is None:
+        return ("The model is ", *lines, ". Find ", make("call", tuple(_givens(asked)), "p"), ".")
+    return ("The model is ", *lines, ". Find the law of ", conditional(asked.of, *_givens(asked)), ".")
+
+
+def start(ledger: Ledger, asked: Question, whole: bool = False) -> Joint:
+    joint = Joint(Setting(ledger, asked, whole))
+    unresolved = {statement.name + "[]" for statement in asked.statements} - {s.key for s in joint.setting.statements}
+    for statement in joint.setting.statements:
+        if loose := sorted(unresolved & statement.needs - joint.scope.values.known.keys()):
+            raise Unproved(f'"{statement.text}" refers to entries of {loose[0][:-2]} that were not told apart.')
+    return joint
+
+
+def _law(ledger: Ledger, asked: Question) -> Verdict:
+    joint = start(ledger, asked)
+    scope, target = joint.scope, joint.setting.target
+    if target is None:
+        raise InputError("the question names no variable")
+    left = joint.eliminate(keep=[target.value])
+    found = None
+    if not left and not joint.unevaluated:
+        with suppress(Unproved), scope.attempt(joint):
+            found = named_law(joint, joint.unknown[target.value])
+    caveat: Text = ()
+    status = "proved"
+    if found is None:
+        doubt = _check_proper(ledger, asked, joint)
+        found = _kernel(joint, left, target)
+        proper_priors = all(statement.law.proper for statement in joint.setting.unknown)
+        if doubt is None and proper_priors and not asked.data:
+            caveat = (" The priors are proper, so it has a finite total for almost all data.",)
+        elif doubt is not None:
+            status, caveat = "undecided", (" ", *doubt.why)
+    answer = _at_data(scope, found, asked)
+    subject = conditional(_entry(joint, asked), *_givens(asked))
+    shown = found if isinstance(answer, dict) or not asked.data else answer
+    if isinstance(found, Kernel):
+        why: Text = ("The density of ", subject, " is proportional to ", found.terms[0], ", of no named family.")
+    else:
+        why = (subject, " ~ ", shown.term(), ".")
+    notes = [
+        part
+        for name, text in scope.extremes.items()
+        if name not in scope.values.known
+        for part in (" Here ", *text, ".")
+    ]
+    generic = [fact for plate in scope.generic for fact in plate.holds(sym(plate.name)) if not isinstance(answer, dict)]
+    return Verdict(status, (*why, *notes, *caveat), conditions=(*scope.conditions, *generic), answer=answer)  # type: ignore[arg-type]
+
+
+def _entry(joint: Joint, asked: Question) -> Term:
+    of = asked.of or ONE
+    return data(of.value, *(sym(plate.name) for plate in joint.scope.generic)) if joint.scope.generic else of
+
+
+def named_law(joint: Joint, statement: Statement) -> Distribution:
+    """The law of the last unknown, if it is of a family that has a name."""
+    scope = joint.scope
+    if statement.vector and statement.name in joint.sealed:
+        law = joint.vector_law(statement)[1]
+        if any(statement.key in item.term.free for item in joint.factors + scope.limits):
+            raise Unproved("The vector ", statement.variable, " has a law of no known family.")
+        return law
+    if statement.vector:
+        factors = [factor.product() for factor in joint.factors if statement.key in factor.term.free]
+        if [limit for limit in scope.limits if statement.key in limit.term.free] != statement.support():
+            raise Unproved("The vector ", statement.variable, " has a law of no known family.")
+        return simplex.counts_law(scope, statement, times(*factors))
+    x, kernel, support = joint.kernel(statement)
+    if kernel is None:
+        return statement.law
+    scope.ledger.say("What is left is a function of ", x, ".")
+    if statement.law.family in ("Bernoulli", "Categorical") and values_of(support):
+        return by_cases(scope, kernel, x, support)
+    law = factorise(scope, kernel, x, support, (), statement.law.family, shown=True)[0]
+    if law.family not in FAMILIES:
+        raise Unproved(law.term(), " is of no named family.")
+    return law
+
+
+def _check_proper(ledger: Ledger, asked: Question, joint: Joint) -> Unproved | None:
+    """Raise `Improper` if the posterior is; otherwise return the doubt that remains, if there is one."""
+    if not asked.data and all(statement.law.proper for statement in joint.setting.unknown):
+        return None
+    kept = list(ledger.findings)
+    ledger.findings.clear()
+    doubt = None
+    try:
+        other = start(ledger, asked, whole=True)
+        propriety.finish(other)
+        joint.scope.conditions += [fact for fact in other.scope.conditions if fact not in joint.scope.conditions]
+    except Unproved as failure:
+        doubt = failure
+    ledger.findings[:] = kept
+    if doubt is None:
+        ledger.say("The joint density has a finite total, so the posterior is proper.")
+    return doubt
+
+
+def _kernel(joint: Joint, left: list[Statement], target: Term) -> Distribution:
+    """The exact kernel, in which the unknowns that have no closed form stay under integrals."""
+    for statement in left:
+        joint.remove(statement, closed=False)
+    statement = joint.unknown[target.value]
+    if statement.vector:
+        raise Unproved("The vector ", target, " has a law of no known family: ask for one entry of it.")
+    x, kernel, support = joint.kernel(statement)
+    kernel = kernel or statement.law.density_term(x)
+    if "Integral" not in kernel.ops:
+        with suppress(Unproved), joint.scope.attempt():
+            kernel = _without_constant(joint.scope, kernel, x)
+    return _kernel_law(kernel, x, support)
+
+
+def _without_constant(scope: Scope, kernel: Term, x: Term) -> Term:
+    moving, fixed = scope.guess((), lambda guess: tuple(map(guess.term, guess.split(guess.monomial(kernel)))))
+    if x.value in fixed.free:
+        raise Unproved("A constant factor was misjudged.")
+    scope.equate(kernel, times(fixed, moving), (), ("Collect the factors that hold ", x, "."))
+    return moving
+
+
+def _kernel_law(kernel: Term, x: Term, support: Support) -> Distribution:
+    return (DiscreteKernel if support.discrete else Kernel).of(kernel, x, support.low, support.high)
+
+
+def _at_data(scope: Scope, law: Distribution, asked: Question) -> Distribution | dict[str, Distribution]:
+    """A law in the model's own names, at the data. For a whole plate with data, each entry's law."""
+    values = scope.values
+    parts = [term for part in law.terms for term in (part.entries if isinstance(part, Vector) else (part,))]
+    named = [node for term in parts for node in subterms(term) if node.op == "sym" and key(node) in scope.definitions]
+    stated = (
+        [eq(name, values.at(scope.meaning(name))) for name in dict.fromkeys(named)]
+        if asked.data and not scope.generic
+        else []
+    )
+    if stated := [fact for fact in stated if fact.args[1].size < 12]:
+        scope.ledger.say("At the data, ", *[part for fact in stated for part in (fact, ", ")][:-1], ".")
+    law = law.mapped(scope.meaning)
+    if not scope.generic or not asked.data:
+        return law.mapped(values.at)
+    try:
+        rows = values.rows(scope.generic)
+    except Unproved:
+        return law.mapped(values.at)
+    columns: dict[Term, list[Any]] = {}
+
+    def entry(row: int, term: Term) -> Term:
+        if term not in columns:
+            columns[term] = values.column(term, rows)
+        return as_term(columns[term][row])
+
+    name = asked.of.value if asked.of else ""
+    labels = (show(data(name, *(num(column[row]) for column in rows.columns.values()))) for row in range(rows.size))
+    return {label: law.mapped(partial(entry, row)) for row, label in enumerate(labels)}
+
+
+def _evidence(ledger: Ledger, asked: Question) -> Verdict:
+    joint = start(ledger, asked)
+    scope = joint.scope
+    propriety.finish(joint)
+    parts = []
+    for factor in joint.constants + joint.factors:
+        product = factor.product()
+        if factor.plates and "Integral" not in product.ops:
+            with suppress(Unproved):
+                product = ledger.evaluate(product, scope.premises(), ("The constant factors multiply out.",))
+        parts.append(product)
+    value = times(*parts)
+    if "Integral" not in value.ops:
+        with suppress(Unproved):
+            neat = scope.guess((), lambda guess: guess.neat(value))
+            scope.equate(value, neat, (), ("Collect the factors.",))
+            value = neat
+    answer = scope.values.at(scope.meaning(value))
+    improper = any(not statement.law.proper for statement in joint.setting.statements)
+    note = " An improper prior has no natural constant, so this depends on the one that its family states." * improper
+    why = (make("call", tuple(_givens(asked)), "p"), " = ", answer if answer.size < value.size else value, "." + note)
+    notes = [
+        part
+        for name, text in scope.extremes.items()
+        if name not in scope.values.known
+        for part in (" Here ", *text, ".")
+    ]
+    return Verdict("proved", (*why, *notes), conditions=tuple(scope.conditions), answer=answer)

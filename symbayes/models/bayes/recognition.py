@@ -1,0 +1,84 @@
+"""Recognising a kernel: a guess at its law is checked by proving that the kernel is a constant times that density."""
+
+from __future__ import annotations
+
+from symbayes.kernel.build import eq, lt, over, plus, times
+from symbayes.kernel.errors import Unproved
+from symbayes.kernel.terms import MINUS_OO, ONE, OO, ZERO, Term, Text, bind, num, substitute, sym
+from symbayes.models.bayes.guess import shapes
+from symbayes.models.bayes.guess.sums import Guesser
+from symbayes.models.bayes.plates import Plates
+from symbayes.models.bayes.scope import Scope
+from symbayes.models.distributions import Bernoulli, Categorical, Distribution, Support, Vector, from_data
+
+MAX_VALUES = 64  # of a discrete unknown that is summed out term by term
+
+
+def total(kernel: Term, x: Term, support: Support) -> Term:
+    return bind("Sum" if support.discrete else "Integral", x.value, kernel, support.low, support.high)
+
+
+def factorise(
+    scope: Scope, kernel: Term, x: Term, support: Support, plates: Plates, prior: str, shown: bool = False
+) -> tuple[Distribution, Term, Term]:
+    """A law, and two constants whose product is the kernel's total: one that holds other unknowns, one that does not."""
+
+    def search(guess: Guesser) -> tuple[tuple[object, ...], Term, Term] | None:
+        found = shapes.recognise(guess, kernel, x, support, prior)
+        if found is None:
+            return None
+        moving, fixed = guess.split(guess.monomial(found[1]))
+        return found[0].to_data(), guess.term(moving), guess.term(fixed)
+
+    found = scope.guess(plates, search)
+    if found is None:
+        raise Unproved("As a function of ", x, ", ", kernel, " is the kernel of no known family.")
+    law, moving, fixed = from_data(found[0]), *found[1:]
+    context = scope.context(plates)
+    same = all(
+        a is b or ({a, b}.isdisjoint((OO, MINUS_OO)) and context.holds(eq(a, b)))
+        for a, b in zip(law.support[:2], support[:2], strict=True)
+    )
+    constant = x.value not in moving.free | fixed.free | law.term().free
+    if not (same and constant and law.proper and law.pdf and law.discrete == support.discrete):
+        raise Unproved("The guess ", law.term(), " does not fit the range of ", x, ".")
+    for need in law.requirements():
+        scope.need(need, plates)
+    title = ("As a function of ", x, ", this is a constant times the density of ", law.term(), ".")
+    scope.equate(kernel, times(fixed, moving, law.density_term(x)), plates, title)
+    _prove_normalised(scope, law, ("That density is normalised.",) if shown else None)
+    return law, moving, fixed
+
+
+def _prove_normalised(scope: Scope, law: Distribution, title: Text | None) -> None:
+    """For the whole family at once, in symbols of its own."""
+    letters = {"shape": "alpha", "rate": "beta", "mean": "mu", "sd": "sigma", "df": "nu", "location": "mu"}
+    letters |= {"scale": "c", "low": "l", "high": "h"}
+    parts = zip(law.names, law.terms, strict=True)
+    general = law.of(
+        *(term if name == "power" and term.op == "num" else sym(letters.get(name, name)) for name, term in parts)
+    )
+    if title or general not in scope.normalised:
+        x = sym("x")
+        scope.ledger.prove(eq(total(general.density_term(x), x, general.support), 1), general.requirements(), title)
+        scope.normalised.add(general)
+
+
+def values_of(support: Support) -> list[Term]:
+    """Each value of a short range of integers; or none."""
+    low, high, discrete = support
+    short = discrete and low.op == high.op == "num" and high.value - low.value < MAX_VALUES
+    return [num(value) for value in range(low.value, high.value + 1)] if short else []
+
+
+def by_cases(scope: Scope, kernel: Term, x: Term, support: Support) -> Distribution:
+    """A law on {0, 1} or on {1, ..., K}, from the kernel's value at each point."""
+    weights = [substitute(kernel, {x.value: value}) for value in values_of(support)]
+    if len(weights) < 2 or not (support[:2] == (ZERO, ONE) or support.low is ONE):
+        raise Unproved("The range of ", x, " is not that of a Bernoulli or Categorical law.")
+    scope.need(lt(0, plus(*weights)))
+    chances = []
+    for value, weight in list(zip(values_of(support), weights, strict=True))[support.low is ZERO :]:
+        title = ("The chance that ", eq(x, value), " is its share of the total.")
+        chances.append(scope.ledger.evaluate(over(weight, plus(*weights)), scope.premises(region=False), title))
+    return Bernoulli.of(chances[0]) if support.low is ZERO else Categorical.of(Vector.listed(chances))

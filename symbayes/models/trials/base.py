@@ -10,6 +10,7 @@ from symbayes.kernel.algebra.ring import NOUGHT, UNITY, Form
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import InputError, Unproved
 from symbayes.kernel.terms import Term, Text
+from symbayes.models.distributions.base import certainly_false
 from symbayes.models.trials.exact import Exact
 from symbayes.models.trials.letters import (
     BINARY,
@@ -253,8 +254,6 @@ def capital(text: Text) -> Text:
 
 def needs(owner: str, conditions: Sequence[Term], facts: Sequence[Term]) -> None:
     """Refuse a model whose conditions certainly fail."""
-    from symbayes.models.distributions.base import certainly_false
-
     context = Context.empty(None).assume(*facts)
     for condition in conditions:
         if not context.holds(condition) and (not condition.free or certainly_false(context, condition)):

@@ -8,7 +8,8 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from symbayes.kernel.build import minus
+from symbayes.kernel.build import eq, minus
+from symbayes.kernel.context import Context
 from symbayes.kernel.errors import InputError
 from symbayes.kernel.terms import Term, Text
 from symbayes.models.trials.base import MAX_ROWS, Trials
@@ -73,7 +74,7 @@ class FunctionRule(Trials):
 
     def first(self, n: int) -> Trials:
         reader, blank = Reader(), ListedRule(self.letters, self.by_history, n, ())
-        values, layer = {}, [blank.start]
+        values, layer = dict[Any, tuple[Term, ...]](), [blank.start]
         for _ in range(n):
             if len(values) + len(layer) > MAX_ROWS // 8:
                 raise InputError(f"{n} trials need more than the limit of {MAX_ROWS // 8:,} calls of the function")
@@ -124,7 +125,4 @@ class FunctionRule(Trials):
 
 
 def _is_zero(chance: Term) -> bool:
-    from symbayes.kernel.build import eq
-    from symbayes.kernel.context import Context
-
     return chance.value == 0 if chance.op == "num" else Context.empty(None).holds(eq(chance, 0))

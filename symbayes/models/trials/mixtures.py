@@ -9,12 +9,13 @@ from symbayes.kernel.algebra.ring import Form
 from symbayes.kernel.build import eq, le, lt, minus, plus, power, times
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import InputError, Unproved
-from symbayes.kernel.terms import Term, Text, apply, bind, fresh, num, sym
+from symbayes.kernel.terms import Term, Text, apply, bind, fresh, num, substitute, sym
 from symbayes.models.distributions import Atoms, Beta, Dirichlet, Distribution, Moments, from_data
 from symbayes.models.distributions.vectors import OverCategories
 from symbayes.models.trials.base import Trials, needs
 from symbayes.models.trials.exact import Exact
 from symbayes.models.trials.letters import BINARY, Counts, Letter, Path, arrangements, read_letters
+from symbayes.models.trials.rules import every_state, names_in
 from symbayes.models.trials.urns import Urn
 from symbayes.syntax.inputs import Reader
 from symbayes.syntax.text import show
@@ -164,9 +165,6 @@ class Mixture(Trials):
         return exact.once((self.token, state), lambda: self._probability(exact, state))
 
     def _probability(self, exact: Exact, state: Counts) -> Form:
-        from symbayes.kernel.terms import substitute
-        from symbayes.models.trials.rules import every_state, names_in
-
         ring = exact.ring
         if isinstance(self.prior, Beta | Dirichlet):
             states = exact.once((self.token, "states"), lambda: every_state(self.letters, names_in(exact, self)))

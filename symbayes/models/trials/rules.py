@@ -148,10 +148,10 @@ class States(NamedTuple):
         n, facts = self.total, self.facts
         names = ("zeros", "ones") if (zero, one) == BINARY else (str(zero), str(one))
         return [
-            self._replace(facts=(*facts, le(1, s), le(s, n - 1)), words=("Once both outcomes have been seen",)),
-            States({zero: ZERO, one: n}, n, (*facts, le(1, n), eq(s, n)), ("After ", n, f" {names[1]} in a row")),
-            States({zero: n, one: ZERO}, n, (*facts, le(1, n), eq(s, 0)), ("After ", n, f" {names[0]} in a row")),
-            States({zero: ZERO, one: ZERO}, ZERO, (*facts, eq(n, 0), eq(s, 0)), ("At the start",)),
+            self._replace(facts=(*facts, le(1, s), le(s, n - 1)), words=(*self.words, ", with both outcomes seen")),
+            States({zero: ZERO, one: n}, n, (*facts, le(1, n), eq(s, n)), (n, f" {names[1]} in a row")),
+            States({zero: n, one: ZERO}, n, (*facts, le(1, n), eq(s, 0)), (n, f" {names[0]} in a row")),
+            States({zero: ZERO, one: ZERO}, ZERO, (*facts, eq(n, 0), eq(s, 0)), ("no trials",)),
         ]
 
 
@@ -165,14 +165,14 @@ def every_state(letters: Path, taken: Container[str]) -> States:
 
     if len(letters) == 2:
         n, s = sym(fresh("n", taken)), unused("s")
-        words = ("After ", s, " ones in " if letters == BINARY else f" of {letters[1]} in ", n, " trials")
+        words: Text = (s, " ones in " if letters == BINARY else f" of {letters[1]} in ", n, " trials")
         return States({letters[0]: n - s, letters[1]: s}, n, (integer(n), integer(s), le(0, s), le(s, n)), words)
     stem = next(stem for stem in ("x", "y", *("x" * j for j in range(2, 99))) if not any(
         f"{stem}{j + 1}" in taken for j in range(len(letters))
     ))  # fmt: skip
     counts = [sym(f"{stem}{j + 1}") for j in range(len(letters))]
     facts = tuple(fact for count in counts for fact in (integer(count), le(0, count)))
-    words = ("After the counts ", *listed(counts), " of ", *listed(map(str, letters)))
+    words = ("the counts ", *listed(counts), " of ", *listed(map(str, letters)))
     return States(dict(zip(letters, counts, strict=True)), plus(*counts), facts, words)
 
 

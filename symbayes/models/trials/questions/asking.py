@@ -49,7 +49,7 @@ def put(
     facts = [fact for model in models for fact in model.facts]
     facts += [fact for fact in reader.facts if fact.free.isdisjoint(own)]
     facts += [fact for fact in assumed if fact.free.isdisjoint(own) or _refuse(fact, own)]
-    symbols = {name: symbol for source in (*models, reader) for name, symbol in source.symbols.items()}
+    symbols = {name: symbol for model in models for name, symbol in model.symbols.items()} | reader.symbols
     question = {"models": tuple(model.to_data() for model in models), "facts": tuple(dict.fromkeys(facts)), **data}
     return ask(kind, question, timeout, symbols)
 

@@ -174,7 +174,7 @@ def prove_same(exact: Exact, first: Trials, second: Trials) -> Text:
     if isinstance(first, Mixture) and isinstance(second, Mixture) and len(first.letters) != 2:
         states = every_state(first.letters, names_in(exact, first, second))
         closed = [mixture.closed(exact, states.counts, states.facts, None) for mixture in (first, second)]
-        ledger.prove(eq(*closed), (*exact.facts, *states.facts), (*states.words, ", the two probabilities are:"))
+        ledger.prove(eq(*closed), (*exact.facts, *states.facts), ("After ", *states.words, ", the two probabilities are:"))
         return ("The two mixtures give every sequence the same probability.",)
     return _same_moments(exact, first, second)
 
@@ -185,7 +185,7 @@ def _same_chances(exact: Exact, first: CountRule, second: CountRule) -> Text:
 
     def proof(states: States) -> None:
         for letter in first.letters:
-            title = (*states.words, f", both give {letter} the same chance:")
+            title = ("After ", *states.words, f", both give {letter} the same chance:")
             claim = eq(first.chance(letter, states), second.chance(letter, states))
             exact.ledger.prove(claim, (*exact.facts, *states.facts), None if letter == first.letters[0] else title)
 

@@ -236,12 +236,9 @@ def _mixture_for_every_n(exact: Exact, mixture: Mixture) -> Text:
     if mixture.by_moments:
         mixture.spread(exact, 8, None, lambda *_: None)
         exact.ledger.say("The prior's moments are taken to be those of a law on [0, 1].")
-    counts = (
-        states.words[1:] if mixture.letters == BINARY else (states.words[0].removeprefix("After "), *states.words[1:])
-    )
     exact.ledger.say(
         "Given their chances the trials are independent, so a sequence has one factor for each trial, and equal "
-        "outcomes give equal factors. Averaged over the prior, a sequence with ", *counts, " has the probability ",
+        "outcomes give equal factors. Averaged over the prior, a sequence with ", *states.words, " has the probability ",
         mixture.formula(states.counts), ".",
     )  # fmt: skip
     return ("A sequence's probability depends only on its counts, which no permutation changes.",)

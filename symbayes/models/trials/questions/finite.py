@@ -144,7 +144,7 @@ def _distance_from_iid(ledger: Ledger, models: Sequence[Any], facts: Sequence[Te
             ledger.tick()
             without, replaced = (
                 Fraction(arrangements(drawn), ways(n, k))
-                * fraction(sum(w.scale * prod(map(ways, urn, drawn)) for urn, w in law.items()))
+                * sum(fraction(w.scale) * prod(map(ways, urn, drawn)) for urn, w in law.items())
                 for ways in (perm, pow)
             )
             total += abs(without - replaced)

@@ -29,7 +29,7 @@ def prove_swaps(exact: Exact, rule: CountRule) -> Text:
                 for x, y in ((first, second), (second, first))
             ]
             title = (
-                *states.words,
+                "After ", *states.words,
                 f", the next two trials are as likely to be {first}, {second} as {second}, {first}.",
             )
             exact.ledger.prove(eq(*orders), (*exact.facts, *states.facts), title)
@@ -52,7 +52,7 @@ def prove_repetition(exact: Exact, rule: CountRule) -> Text:
             ledger.say(f"The first trial is never {letter}.")
         else:
             facts = (*exact.facts, integer(run.total), le(1, run.total))
-            ledger.prove(eq(rule.chance(letter, run), 1), facts, (*run.words, f", the next is surely {letter} again."))
+            ledger.prove(eq(rule.chance(letter, run), 1), facts, ("After ", *run.words, f", the next is surely {letter} again."))
             ledger.prove(eq(rule.chance(other, run), 0), facts)
     return ("Every trial repeats the first, so no sequence that can occur is changed by a permutation.",)
 
@@ -67,12 +67,7 @@ def prove_mixture(exact: Exact, rule: CountRule, mixture: Mixture) -> Text:
         raise Unproved("The prior is known only by its moments.")
     ledger = exact.ledger
     general = every_state(rule.letters, names_in(exact, rule, mixture))
-    counts = general.words[1:] if rule.letters == BINARY else ("these counts",)
-    if rule.letters != BINARY:
-        ledger.say(
-            "Take a sequence", " that ends with", *(general.words[0].removeprefix("After"), *general.words[1:]), "."
-        )
-    closed = mixture.closed(exact, general.counts, general.facts, _averaging(mixture, general, counts))
+    closed = mixture.closed(exact, general.counts, general.facts, _averaging(mixture, general.words))
 
     def joint(states: States) -> Term:
         values = {count.value: states.counts[x] for x, count in general.counts.items() if count.op == "sym"}
@@ -82,11 +77,11 @@ def prove_mixture(exact: Exact, rule: CountRule, mixture: Mixture) -> Text:
         facts, here = (*exact.facts, *states.facts), joint(states)
         nowhere = [eq(term, 0) for term in (here, *(joint(states.then(letter)) for letter in rule.letters))]
         if states is not general and all(map(ledger.context(facts).holds, nowhere)):
-            ledger.say(*states.words, " there is nothing to show: the mixture gives that probability 0.")
+            ledger.say("After ", *states.words, " there is nothing to show: the mixture gives that probability 0.")
             return
         for place, letter in enumerate(rule.letters[::-1] if rule.letters == BINARY else rule.letters):
             title = (f"Likewise if the next trial is {letter}:",)
-            first = (*states.words, f", multiply by the rule's chance that the next trial is {letter}:")
+            first = ("After ", *states.words, f", multiply by the rule's chance that the next trial is {letter}:")
             step = eq(make("mul", (here, rule.chance(letter, states))), joint(states.then(letter)))
             ledger.prove(step, facts, title if place else first)
 
@@ -99,13 +94,11 @@ def prove_mixture(exact: Exact, rule: CountRule, mixture: Mixture) -> Text:
     return ("By induction on the number of trials, the product of the conditionals is the mixture's probability.",)
 
 
-def _averaging(mixture: Mixture, states: States, counts: Text) -> Text:
+def _averaging(mixture: Mixture, counts: Text) -> Text:
     if mixture.prior.family != "Dirichlet":
         return ("Under the mixture, a sequence with ", *counts, " has its iid probability, averaged over the prior.")
-    return (
-        "A Dirichlet vector gives each colour in turn an independent Beta share of what is left (stick-breaking, cited). "
-        "So under the mixture the sequence's probability is a product of Beta integrals.",
-    )
+    cited = "A Dirichlet vector gives each colour in turn an independent Beta share of the rest (stick-breaking, cited)."
+    return (cited, " So under the mixture, a sequence with ", *counts, " has as its probability a product of Beta integrals.")
 
 
 def prove_partition(exact: Exact, process: PitmanYor) -> Text:

@@ -176,7 +176,8 @@ def _cells(exact: Exact, model: Trials, trials: list[int], n: int | None) -> lis
     def advance(tag: tuple[tuple[Letter, ...], int], place: int, letter: Letter) -> tuple[tuple[Letter, ...], int]:
         return (*tag[0], letter) if place in places else tag[0], tag[1] + (letter == 1 and place < (n or 0))
 
-    law = model.spread(exact, max(n or 0, max(places, default=-1) + 1), ((), 0), advance)
+    start: tuple[tuple[Letter, ...], int] = ((), 0)
+    law = model.spread(exact, max(n or 0, max(places, default=-1) + 1), start, advance)
     names = [data("t", trial) for trial in trials]
     return [
         Cell(dict(zip(names, seen, strict=True)) | ({sym("s"): s} if n else {}), mass)

@@ -1,0 +1,50 @@
+"""Exchangeability"""
+
+import symbayes as sb
+
+URN = sb.PolyaUrn("a", "b")
+
+
+@sb.exercise("A7. Equal marginals", expect=("proved",) * 6 + ("refuted",))
+def equal_marginals():
+    """Show that the two trials of an exchangeable pair have one law. The converse fails for three trials: in the second
+    table each trial is a fair coin, but the first two always agree."""
+    pair = sb.JointTable({"00": "1 - p - 2*q", "01": "q", "10": "q", "11": "p"})
+    yield sb.exchangeable(pair)
+    yield sb.probability(pair, "t[1] = 1")
+    yield sb.probability(pair, "t[2] = 1")
+    yield "Now give each of 000, 001, 110 and 111 the probability `1/4`."
+    triple = sb.JointTable(dict.fromkeys(["000", "001", "110", "111"], "1/4"))
+    for trial in (1, 2, 3):
+        yield sb.probability(triple, f"t[{trial}] = 1")
+    yield sb.exchangeable(triple)
+
+
+@sb.exercise("A8. Three orders, one probability")
+def three_orders():
+    """Show that the urn gives 01101, 00111 and 11001 one probability. Then check every permutation of every sequence
+    of up to six trials."""
+    for sequence in ("01101", "00111", "11001"):
+        yield sb.probability(URN, sequence)
+    yield "A shorter sequence's probability is a sum of those of its continuations, so six trials cover the rest."
+    yield sb.exchangeable(URN, n=6)
+
+
+@sb.exercise("A9. Only the sum matters")
+def only_the_sum():
+    """Suppose that a sequence's probability depends only on its sum `s`. Show that the trials are exchangeable: for six
+    trials, with a symbol `q1`, `q2` and so on for each `s`; and for every `n`, since a swap keeps the sum."""
+    sums = ["1 - 6*q1 - 15*q2 - 20*q3 - 15*q4 - 6*q5 - q6", "q1", "q2", "q3", "q4", "q5", "q6"]
+    rows = [f"{number:06b}" for number in range(64)]
+    yield sb.exchangeable(sb.JointTable({row: sums[row.count("1")] for row in rows}))
+    yield "Swaps of neighbours make every permutation. Swap trials `k` and `k + 1`:"
+    yield sb.prove(
+        "Sum(t[i], (i,1,k-1)) + t[k+1] + t[k] + Sum(t[i], (i,k+2,n)) = Sum(t[i], (i,1,n))",
+        assume="n in Z, k in Z, 1 <= k <= n - 1",
+    )
+
+
+@sb.exercise("A10. The urn is exchangeable")
+def polya_exchangeable():
+    """The urn is built trial by trial, with no symmetry in sight. Show that it is exchangeable, for every `n`."""
+    return sb.exchangeable(URN)

@@ -1,0 +1,223 @@
+"""Rules, tables and priors with known answers. Each verdict is also replayed from its certificate."""
+
+import json
+import math
+from fractions import Fraction as F
+from pathlib import Path
+
+import pytest
+import sympy
+from brute_force import replayed
+
+import symbayes as sb
+
+CASES = [json.loads(line) for line in Path(__file__).with_name("models.jsonl").read_text().splitlines()]
+POINT = {"a": F(5, 2), "b": F(7, 3), "c": 3, "k": F(7, 2), "mu": F(2, 7), "rho": F(1, 5), "p": F(1, 3), "q": F(3, 5)}
+POINT |= {"t": F(3, 2), "w": F(1, 4), "z": F(2, 3)}
+
+
+def cases(kind):
+    return pytest.mark.parametrize("case", [c for c in CASES if c["kind"] == kind], ids=lambda case: case["id"])
+
+
+def chance(rule, sequence, point):
+    """By SymPy alone."""
+    names = {name: sympy.Rational(value) for name, value in point.items()}
+    total = sympy.Integer(1)
+    for n, outcome in enumerate(sequence):
+        p = sympy.sympify(rule, {**names, "n": sympy.Integer(n), "s": sympy.Integer(sum(sequence[:n]))})
+        total *= p if outcome else 1 - p
+        if total == 0:
+            break
+    return total
+
+
+def check_prior(rule, assume, family):
+    prior = replayed(sb.mixing_measure(sb.PredictiveRule(rule), assume=assume)).value
+    assert prior.family in family
+    for k in range(5):
+        moment = sympy.sympify(prior.moment(k))
+        moment = moment.subs({symbol: POINT[symbol.name] for symbol in moment.free_symbols})
+        assert abs((moment - chance(rule, (1,) * k, POINT)).evalf(40)) < 1e-30
+
+
+@cases("rule")
+def test_rule(case):
+    verdict = replayed(sb.exchangeable(sb.PredictiveRule(case["rule"]), assume=case["assume"]))
+    assert bool(verdict) == case["exchangeable"]
+    if verdict:
+        named = case["mixing"] != "other"
+        check_prior(case["rule"], case["assume"], [next(iter(case["mixing"])).title()] if named else ["Density", "Blend"])
+    else:
+        first, second = verdict.sequences
+        assert len(first) == case["first_failure"] and sorted(first) == sorted(second)
+        assert chance(case["rule"], first, verdict.witness) != chance(case["rule"], second, verdict.witness)
+
+
+@cases("table")
+def test_table(case):
+    assert bool(replayed(sb.exchangeable(sb.JointTable(case["table"]), assume=case["assume"]))) == case["exchangeable"]
+
+
+@cases("extend")
+def test_extension(case):
+    size = replayed(sb.max_extension(sb.JointTable.from_counts(case["counts"]))).value
+    assert size == (math.inf if case["max_extension"] == "oo" else case["max_extension"])
+
+
+@cases("same")
+def test_same_law(case):
+    ((kind, given),) = case["prior"].items()
+    prior = sb.Beta(*given) if kind == "beta" else sb.Atoms(given) if kind == "atoms" else sb.Density(given)
+    verdict = sb.same_law(sb.PredictiveRule(case["rule"]), sb.Mixture(prior), assume=case["assume"])
+    assert bool(replayed(verdict)) == case["same"]
+
+
+def ratio(joint):
+    """The rule whose joint law is this formula in S ones and F zeros."""
+    return f"({joint.replace('S', '(s+1)').replace('F', '(n-s)')})/({joint.replace('S', 's').replace('F', '(n-s)')})"
+
+
+@pytest.mark.parametrize(
+    ("rule", "assume", "family"),
+    [
+        ("p", "0 < p < 1", "Atoms"),
+        ("p", "0 <= p <= 1", "Atoms"),
+        ("0", "", "Atoms"),
+        ("s/(n+1)", "", "Atoms"),
+        ("1/sqrt(2)", "", "Atoms"),
+        ("(s + pi)/(n + 2*pi)", "", "Beta"),
+        ("(s + sqrt(2))/(n + 3)", "", "Beta"),
+        ("(exp(a) + s)/(exp(a) + 1 + n)", "", "Beta"),
+        ("(z + s)/(z + k + n)", "z > 0, k > 0", "Beta"),
+        ("(s + 0^n/3)/(n + 0^n)", "", "Atoms"),
+        ("(s + a*0^n)/(n + (a + b)*0^n)", "a > 0, b > 0", "Atoms"),
+        ("(a + s)/(a + b + n)", "a >= 0, b > 0", "Moments"),
+        ("(a + k*s)/(a + b + k*n)", "a > 0, b > 0, k >= 0", "Moments"),
+        (ratio("0^S + 0^F + (1/3)^S*(2/3)^F"), "", "Atoms"),
+        (ratio("(1/5)^S*(4/5)^F + 2*(2/5)^S*(3/5)^F + (3/5)^S*(2/5)^F + 3*(4/5)^S*(1/5)^F"), "", "Atoms"),
+        (ratio("p^S*(1-p)^F + (1-p)^S*p^F"), "0 < p < 1/2", "Atoms"),
+        (ratio("w*0^F + (1-w)*p^S*(1-p)^F"), "0 < p < 1, 0 < w < 1", "Atoms"),
+        (ratio("0^S + beta(S + 1, F + 1)"), "", "Blend"),
+        (ratio("w*0^F + (1-w)*beta(a + S, b + F)/beta(a, b)"), "a > 0, b > 0, 0 < w < 1", "Blend"),
+        (ratio("beta(S + 1/2, F + 1/2)/pi + beta(S + 1, F + 1)"), "", "Blend"),
+        (ratio("rf(1/3, S)*rf(2/3, F)/rf(1, S + F) + 2*(3/4)^S*(1/4)^F"), "", "Blend"),
+        (ratio("beta(S + 5, F + 1) + beta(S + 1, F + 5)"), "", "Density"),
+        (ratio("beta(S + 1/2, F + 5/2) + 3*beta(S + 5/2, F + 3/2)"), "", "Density"),
+        (ratio("beta(S + 1, F + 1) - beta(S + 2, F + 2)"), "", "Density"),
+        (ratio("w*beta(a + S + 2, b + F) + beta(a + S, b + F + 1)"), "a > 0, b > 0, w > 0", "Density"),
+        (ratio("beta(S + 1, F + 1)*(digamma(S + F + 2) - digamma(F + 1))"), "", "Density"),
+        (ratio("beta(S + a, F + 1)*(digamma(S + F + a + 1) - digamma(S + a))"), "a > 0", "Density"),
+    ],
+)
+def test_fresh_priors(rule, assume, family):
+    assert replayed(sb.exchangeable(sb.PredictiveRule(rule), assume=assume or None))
+    check_prior(rule, assume or None, [family])
+
+
+@pytest.mark.parametrize(
+    ("rule", "assume", "provided"),
+    [
+        ("(1+a*s)/(2+a*s+b*(n-s))", "a > 0, b > 0", ("a = b",)),
+        ("(s^2+a)/(n^2+a+1)", "a >= 0", ("a = 0",)),
+        ("(a+c*s+d*(n-s))/(a+b+(c+d)*n)", "a > 0, b > 0, c > 0, d > 0", ("a = b", "c = d")),
+        ("(s+1)/(c*n+2)", "c >= 1", ("c = 1",)),
+        ("(s+1)/(c*n+2)", "c > 1", ()),
+    ],
+)
+def test_the_parameters_for_which_it_holds(rule, assume, provided):
+    verdict = replayed(sb.exchangeable(sb.PredictiveRule(rule), assume=assume))
+    assert not verdict and verdict.provided == provided
+    assert not provided or sb.exchangeable(sb.PredictiveRule(rule), assume=[assume, *provided])
+
+
+def test_provisos_for_tables_and_for_two_laws():
+    table = sb.JointTable({"00": "(1-p)*(1-q)", "01": "(1-p)*q", "10": "p*(1-q)", "11": "p*q"})
+    verdict = sb.exchangeable(table, assume="0 < p < 1, 0 < q < 1")
+    assert verdict.provided == ("p = q",) and "exactly when" in verdict.reason
+    assert sb.same_law(sb.PolyaUrn("a", "b"), sb.Mixture(sb.Beta("b", "a"))).provided == ("a = b",)
+
+
+def test_a_verdict_for_some_n_says_so():
+    rule = sb.PredictiveRule("(s+1)/(n+2+binomial(s,6))")
+    assert "first 6 trials" in sb.exchangeable(rule, 6).latex() and sb.exchangeable(rule, 6)
+    assert not sb.exchangeable(rule, 7) and not sb.exchangeable(rule, 1000)
+    assert sb.exchangeable(sb.PolyaUrn("a", "b"), 10**6)
+    assert sb.exchangeable(sb.PredictiveRule("(5-s)/(10-n)"), 10)
+
+
+def test_a_function_is_never_proved_for_every_n():
+    laplace = sb.PredictiveRule(lambda n, s: (s + 1) / (n + 2))
+    for verdict in (sb.exchangeable(laplace), sb.mixing_measure(laplace), sb.same_law(laplace, sb.PolyaUrn(1, 1))):
+        assert verdict.status == "undecided" and "first 40 trials" in verdict.reason
+    assert sb.exchangeable(laplace, 12) and sb.same_law(laplace, sb.PolyaUrn(1, 1), 12)
+    assert not sb.exchangeable(sb.PredictiveRule(lambda n, s: F(s + 1, n + 2 + (n == 30))))
+
+
+def test_a_difference_in_the_suffix_is_found():
+    """Every swap of the last two trials is harmless here."""
+    table = sb.JointTable({"0100": "1/4", "0101": "1/8", "0110": "1/8", "0111": "1/2"})
+    assert not sb.exchangeable(table)
+
+
+def test_a_signed_mixture_is_no_law():
+    """Its swaps are harmless at every state, but its chances leave [0, 1]."""
+    with pytest.raises(sb.InputError, match=r"outside \[0, 1\], at n = \d+, s = \d+"):
+        sb.exchangeable(sb.PredictiveRule(ratio("beta(S + 1, F + 1) - (1/2)^(S + F)/5")))
+    with pytest.raises(sb.InputError, match="outside|undefined"):
+        sb.exchangeable(sb.PredictiveRule("(15/2 - s)/(15 - n)"))
+
+
+def test_parameters_may_have_the_names_of_counts():
+    assert replayed(sb.same_law(sb.PolyaUrn("n", "s"), sb.Mixture(sb.Beta("n", "s"))))
+    assert not sb.same_law(sb.PolyaUrn("s", "n"), sb.PredictiveRule("(1+s)/(2+n)"))
+    assert sb.same_law(sb.PolyaUrn("z", "k"), sb.Mixture(sb.Beta("z", "k")))
+    assert sb.exchangeable(sb.Urn(["x1", "x2", "y3"])) and sb.exchangeable(sb.PitmanYor("m", "K"))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same"),
+    [
+        (sb.Mixture(sb.Beta(1, 1)), sb.Mixture(sb.Uniform(0, 1)), True),
+        (sb.Mixture(sb.Beta(2, 2)), sb.Mixture(sb.Density("6*z*(1-z)")), True),
+        (sb.Mixture(sb.Beta(1, 1)), sb.Mixture(sb.Blend([(sb.Beta(1, 2), "1/2"), (sb.Beta(2, 1), "1/2")])), True),
+        (sb.Mixture(sb.Beta(1, 1)), sb.Mixture(sb.Beta(2, 2)), False),
+        (sb.PolyaUrn(1, 1), sb.Mixture(sb.Moments("1/(k+1)")), True),
+        (sb.PolyaUrn(2, 1), sb.Mixture(sb.Moments("1/(k+1)")), False),
+        (sb.PolyaUrn("a", "b", reinforcement="c"), sb.PolyaUrn("a/c", "b/c"), True),
+        (sb.PolyaUrn(1, 2, reinforcement=0), sb.Mixture(sb.Atoms([("1/3", 1)])), True),
+        (sb.PredictiveRule("s/(n+1)"), sb.PredictiveRule("0"), True),
+        (sb.PredictiveRule("1/(n+2)"), sb.PredictiveRule("2/(2*n+4)"), True),
+        (sb.Urn({"R": 1, "G": 2, "B": 3}), sb.Mixture(sb.Dirichlet([3, 2, 1]), letters="BGR"), True),
+        (sb.Urn({"R": 1, "G": 2, "B": 3}), sb.Mixture(sb.Dirichlet([3, 2, 1]), letters="RGB"), False),
+        (sb.Urn([1, 2]), sb.Mixture(sb.Dirichlet([1, 2])), True),
+        (sb.Urn([1, 2, 3], reinforcement=2), sb.Mixture(sb.Dirichlet([1, 2, 3])), False),
+        (sb.PolyaUrn(1, 1, reinforcement=-1), sb.JointTable({"01": "1/2", "10": "1/2"}), True),
+        (sb.ChineseRestaurant("t"), sb.PitmanYor(0, "t"), True),
+        (sb.ChineseRestaurant(1), sb.PitmanYor("1/3", "1/3"), False),
+    ],
+)
+def test_pairs_of_models(first, second, same):
+    assert bool(replayed(sb.same_law(first, second))) == bool(sb.same_law(second, first)) == same
+
+
+def test_rules_with_three_outcomes():
+    rule = sb.PredictiveRule({"R": "(1 + 2*R)/(6 + 2*n)", "G": "(1 + G)/(3 + n)", "B": "(3/2 + B)/(3 + n)"})
+    assert replayed(sb.exchangeable(rule))
+    assert replayed(sb.mixing_measure(rule)).value.parameters == ((F(1, 2), 1, F(3, 2)),)
+    rotating = sb.PredictiveRule({"R": "(1 + B)/(3 + n)", "G": "(1 + R)/(3 + n)", "B": "(1 + G)/(3 + n)"})
+    assert replayed(sb.exchangeable(rotating)).sequences == (("R", "G"), ("G", "R"))
+
+
+def test_an_extension_of_thirty_digits():
+    tiny = F(1, 10**30)
+    table = sb.JointTable.from_counts([F(1, 4) - tiny, F(1, 2) + 2 * tiny, F(1, 4) - tiny])
+    assert replayed(sb.max_extension(table)).value == 10**30 // 4
+
+
+def test_what_is_not_decided_is_not_guessed():
+    symbolic = sb.JointTable.from_counts(["p", "1 - 2*p", "p"])
+    assert sb.max_extension(symbolic).status == "undecided"
+    assert sb.max_extension(symbolic, assume="p = 1/6").value == 4
+    assert sb.max_extension(sb.Urn([1, 1, 1]), 2).status == "undecided"
+    assert not sb.max_extension(sb.JointTable({"01": 1}))

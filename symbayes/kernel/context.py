@@ -27,6 +27,7 @@ class Context:
         self.defined: set[Term] = set()
         self._fact_set = frozenset(facts)
         self._family: dict[tuple[Term, ...], Context] = parent._family if parent else {facts: self}
+        self.root: Context = parent.root if parent else self
         self._signs: Signs | None = None
 
     @classmethod

@@ -17,7 +17,6 @@ Statement = tuple[Term, Term, list[Term]]
 
 class Entry(NamedTuple):
     title: str
-    variable: str
     size: int
     state: Callable[..., Statement]
     analytic: tuple[int, ...]  # parameters, with open conditions, in which it may be differentiated under the sign
@@ -29,7 +28,7 @@ TABLE: dict[str, Entry] = {}
 def _entry(title: str, *analytic: int) -> Callable[[Callable[..., Statement]], Callable[..., Statement]]:
     def register(state: Callable[..., Statement]) -> Callable[..., Statement]:
         code = state.__code__
-        TABLE[state.__name__] = Entry(title, code.co_varnames[0], code.co_argcount - 1, state, analytic)
+        TABLE[state.__name__] = Entry(title, code.co_argcount - 1, state, analytic)
         return state
 
     return register

@@ -15,13 +15,13 @@ from symbayes.kernel.theorem import Theorem, becomes, premise, require, rule
 
 
 @rule
-def table(context: Context, name: str, values: tuple[Term, ...], *slopes: int) -> Term:
+def table(context: Context, name: str, values: tuple[Term, ...], variable: str, *slopes: int) -> Term:
     """An entry of the table, whose conditions hold, differentiated in each of the parameters numbered in `slopes`."""
     require(name in TABLE and len(values) == TABLE[name].size, "the table has no such entry")
     entry, taken = TABLE[name], frozenset().union(*[value.free for value in values])
     require(all(j in entry.analytic for j in slopes), "the entry may not be differentiated in that parameter")
-    x, marks = sym(fresh(entry.variable, taken)), {j: sym(f"#p{j}") for j in slopes}
-    require(taken.isdisjoint(mark.value for mark in marks.values()), "a name is reserved")
+    x, marks = sym(variable), {j: sym(f"#p{j}") for j in slopes}
+    require(variable not in taken and not any(n.startswith("#p") for n in (variable, *taken)), "a name is not new")
     for value in values:
         context.check_defined(value)
     for condition in entry.state(x, *values)[2]:

@@ -1,0 +1,82 @@
+"""Antiderivatives by undetermined coefficients: differentiate the likely terms, and solve for their weights."""
+
+from __future__ import annotations
+
+from itertools import product
+
+from flint import fmpq
+
+from symbayes.kernel.algebra.ring import UNITY, Form
+from symbayes.kernel.analysis.derivatives import derivative
+from symbayes.kernel.build import lt
+from symbayes.kernel.rules import calculus
+from symbayes.kernel.signs.sets import NEGATIVE, POSITIVE
+from symbayes.kernel.terms import Term, apply
+from symbayes.kernel.theorem import Theorem
+from symbayes.provers import forms
+from symbayes.provers.kernels import kernel_of
+from symbayes.provers.reduce import Body
+from symbayes.provers.tidy import written
+
+_MAX_TERMS = 80
+
+
+def close(body: Body) -> Theorem | None:
+    ring, normal = body.ring, body.context.normal
+    terms = list(dict.fromkeys(t for shape in forms.shapes(ring, body.form, body.atom) for t in _likely(body, shape)))
+    if len(terms) > _MAX_TERMS:
+        return None
+    weights = forms.express(ring, body.form, [normal.form(derivative(t, body.name)) for t in terms], body.name)
+    if weights is None:
+        return None
+    total = ring.add([ring.mul((c, normal.form(term))) for c, term in zip(weights, terms, strict=True) if c.scale])
+    function = written(body.context, total)
+    return calculus.antiderivative(body.outer, body.binder, body.name, function).because("the fundamental theorem of calculus")
+
+
+def _likely(body: Body, shape: Form) -> list[Term]:
+    ring, x, context = body.ring, body.atom, body.context
+    kernel, inner = kernel_of(context, shape, body.name), forms.moving(shape, body.name)
+    degrees = {f: len(ring.coefficients(f.poly, x)) - 1 for f in kernel.powers}
+    above = sum(degrees[f] * n for f, n in inner.factors.items() if f in degrees and n > 0)
+    below = {f: n for f, n in inner.factors.items() if f in degrees and n < 0}
+    core = Form(fmpq(1), {f: n + 1 for f, n in below.items() if n < -1} if not inner.powers else below, inner.powers)
+    top = above + 1 + (sum(degrees[f] for f in kernel.powers if f not in below or inner.powers) if inner.powers else 0)
+    if top > _MAX_TERMS:
+        return []
+    cores = [ring.mul((core, ring.power(x.form, j))) for j in range(top + 1 if inner.powers or not below else top + sum(-degrees[f] * (n + 1) for f, n in below.items()) + 1)]
+    extras = [] if inner.powers else [term for factor in below for term in _logarithmic(body, forms.single(factor))]
+    q = forms.coefficients(ring, kernel.exponent, x) if kernel.exponent.scale else None
+    if q and len(q) == 3:
+        centred = ring.add((x.form, ring.div(q[1], q[2]).scaled(fmpq(1, 2))))
+        extras.append(apply("erf", apply("sqrt", written(context, q[2].scaled(-1))) * written(context, centred)))
+    if any(atom.kind == "function" for atom in kernel.atoms):  # by parts, which brings in their derivatives
+        for atom in kernel.atoms:
+            slope = context.normal.form(derivative(ring.term(atom.form), body.name))
+            if not any(a.kind == "function" for a in kernel_of(context, slope, body.name).atoms):
+                extras += _likely(body, ring.mul((forms.moving(slope, body.name), ring.power(x.form, above + 1))))
+    lesser = [
+        ring.mul([UNITY, *[ring.power(atom.form, n) for atom, n in zip(kernel.atoms, counts, strict=True)]])
+        for counts in product(*[range(min(n, 0), max(n, 0) + 2 if below and atom.kind == "log" else max(n, 0) + 1) for atom, n in kernel.atoms.items()])
+    ]
+    for atom in kernel.atoms:
+        if atom.kind == "log" and not inner.powers:
+            extras.append(atom.term)
+    return [ring.term(ring.mul((part, weight))) for weight in lesser for part in cores] + extras
+
+
+def _logarithmic(body: Body, factor: Form) -> list[Term]:
+    """The logarithm of a factor below the line, and the arctangent if it is a quadratic without roots."""
+    ring, context = body.ring, body.context
+    term = written(context, factor)
+    signs = context.sign(term)
+    if signs not in (POSITIVE, NEGATIVE):
+        context.check(lt(0, term))
+    found = [apply("log", term if signs == POSITIVE else written(context, factor.scaled(-1)))]
+    q = forms.coefficients(ring, factor, body.atom)
+    if q and len(q) == 3:
+        centre = ring.div(q[1], q[2]).scaled(fmpq(-1, 2))
+        width = written(context, ring.div(forms.value(ring, q, centre), q[2]))
+        if context.holds(lt(0, width)):
+            found.append(apply("atan", written(context, ring.sub(body.atom.form, centre)) / apply("sqrt", width)))
+    return found

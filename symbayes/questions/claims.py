@@ -1,0 +1,96 @@
+"""The two basic questions: is this claim true, and what is this expression?"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from symbayes.kernel.build import eq
+from symbayes.kernel.context import Context
+from symbayes.kernel.errors import InputError, Unproved
+from symbayes.kernel.refutation import Counterexample
+from symbayes.kernel.terms import PROPOSITIONS, Term, Text
+from symbayes.questions import explanation
+from symbayes.questions.ledger import DEFAULT_TIMEOUT, Ledger, ask, question
+from symbayes.questions.verdict import Verdict
+from symbayes.syntax.inputs import Reader
+from symbayes.syntax.text import show_conditions
+
+
+def prove(claim: Any, assume: Any = None, timeout: float | None = DEFAULT_TIMEOUT) -> Verdict:
+    """Prove or refute that, wherever the assumptions hold, the claim's sides are defined and it is true.
+
+    >>> prove("beta(a+1, b)/beta(a, b) = a/(a+b)", assume="a > 0, b > 0").status
+    'proved'
+    """
+    reader = Reader()
+    statement, facts = reader.claim(claim), reader.assumptions(assume)
+    return ask("prove", {"claim": statement, "facts": (*reader.facts, *facts)}, timeout, reader.symbols)
+
+
+def evaluate(expression: Any, assume: Any = None, timeout: float | None = DEFAULT_TIMEOUT) -> Verdict:
+    """Find an expression's closed form, with its proof.
+
+    >>> evaluate("Integral(z^a*(1-z)^b, (z,0,1))", assume="a > 0, b > 0").value
+    beta(a + 1, b + 1)
+    """
+    reader = Reader()
+    term, facts = reader.expression(expression), reader.assumptions(assume)
+    return ask("evaluate", {"term": term, "facts": (*reader.facts, *facts)}, timeout, reader.symbols)
+
+
+def consistent(ledger: Ledger, facts: Iterable[Term]) -> Context:
+    """The context of the facts, unless they are found to contradict: then anything would be proved."""
+    context = ledger.context(facts)
+    if any(fact.op not in PROPOSITIONS for fact in context.facts):
+        raise InputError("an assumption is not a proposition")
+    if context.contradictory():
+        needed = list(context.facts)
+        for fact in context.facts:
+            if ledger.context(other for other in needed if other is not fact).contradictory():
+                needed.remove(fact)
+        raise InputError("the assumptions contradict each other: nothing satisfies " + ", ".join(show_conditions(needed)))
+    return context
+
+
+@question("prove")
+def _prove(ledger: Ledger, claim: Term, facts: tuple[Term, ...]) -> Verdict:
+    consistent(ledger, facts)
+    asked = Verdict("undecided", (), (claim,), facts)
+    try:
+        found = ledger.decide(claim, facts, title=())
+    except Unproved as failure:
+        return _with_provisos(ledger, replace(asked, why=failure.why), claim)
+    if not isinstance(found, Counterexample):
+        return replace(asked, status="proved", why=explanation.method(found))
+    verdict = _with_provisos(ledger, _refuted(asked, found), claim)
+    return verdict if found.undefined or verdict.provisos else replace(verdict, why=verdict.why + explanation.mend(ledger, claim, facts))
+
+
+@question("evaluate")
+def _evaluate(ledger: Ledger, term: Term, facts: tuple[Term, ...]) -> Verdict:
+    consistent(ledger, facts)
+    asked = Verdict("undecided", (), (term,), facts)
+    try:
+        value = ledger.evaluate(term, facts, title=())
+    except Unproved as failure:
+        asked = replace(asked, why=failure.why)
+        exists = eq(term, term)
+        try:
+            found = ledger.refute(exists, facts, title=())
+        except Unproved:
+            return _with_provisos(ledger, asked, exists)
+        return _with_provisos(ledger, _refuted(asked, found), exists)
+    theorem = ledger.findings[-1].theorem
+    return replace(asked, status="proved", why=explanation.method(theorem), statement=(theorem.claim,), answer=value)
+
+
+def _refuted(asked: Verdict, found: Counterexample) -> Verdict:
+    return replace(asked, status="refuted", why=explanation.failure(found), witness=found.witness, undefined=found.undefined)
+
+
+def _with_provisos(ledger: Ledger, verdict: Verdict, claim: Term) -> Verdict:
+    extra = explanation.provisos(ledger, claim, verdict.conditions)
+    remark: Text = (" It holds provided that ", *explanation.listed(extra), ".") if extra else ()
+    return replace(verdict, provisos=extra, why=verdict.why + remark)

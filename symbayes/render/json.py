@@ -10,7 +10,7 @@ from typing import Any
 from symbayes.kernel.terms import Term
 from symbayes.questions.verdict import Verdict
 from symbayes.render.document import Steps
-from symbayes.render.verdicts import verdict_blocks
+from symbayes.render.verdicts import working
 from symbayes.syntax.text import sentence, show, show_conditions
 
 
@@ -33,7 +33,7 @@ def plain(value: Any, detail: bool) -> Any:
 
 
 def fields(verdict: Verdict, detail: bool) -> dict[str, Any]:
-    displays = [block for block in verdict_blocks(verdict, detail, stated=False) if isinstance(block, Steps)]
+    displays = [block for block in working(verdict, detail) if isinstance(block, Steps)]
     return {
         "status": verdict.status,
         "reason": verdict.reason,

@@ -6,14 +6,17 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from symbayes.kernel.errors import InputError
+from symbayes.kernel.facts import quantified
 from symbayes.kernel.terms import PROPOSITIONS, Term, Text, make, sym
 from symbayes.questions.display import Displayed, Grid
-from symbayes.render.document import Block, Code, Formula, Inline, Line, Paragraph, Steps, Table
+from symbayes.render.document import Block, Code, Formula, Inline, Line, Paragraph, Status, Steps, Strong, Table
 from symbayes.syntax.layout import chains
 from symbayes.syntax.parse import parse_claim, parse_expression
 
-_LINKS = {"=": "eq", "~": "sim", "|": "given", "∝": "propto", "≈": "approx", "<": "lt", ">": "gt", "<=": "le", ">=": "ge",
-          "!=": "ne", "->": "to"}  # fmt: skip
+_LINKS = {"=": "eq", "~": "sim", "|": "given", "∝": "propto", "≈": "approx", "<": "lt", ">": "gt", "<=": "le",
+          ">=": "ge", "!=": "ne", "->": "to"}  # fmt: skip
+# A sentence that starts with a name keeps its capital when it is run into another.
+_COMMON = re.compile(r"(An?|All|At|Both|By|Each|Every|First|For|If|In|It|Its|No|One|So|The|There|This|Under|We|With)\b")
 _TALL = frozenset({"Sum", "Product", "Integral", "Limit", "Derivative", "div", "binomial"})
 
 
@@ -53,26 +56,36 @@ def listed(items: Sequence[Sequence[Inline]]) -> list[Inline]:
 
 
 def conditions(facts: Sequence[Term]) -> list[Inline]:
-    """`a > 0, n >= 0 is an integer and t[i] in {0, 1} for every i`."""
-    whole = [fact.args[0] for fact in facts if fact.op == "integer" and fact.args[0].op == "sym"]
-    items: list[list[Inline]] = []
-    for chain in chains(
-        fact for fact in facts if fact.op != "forall" and not (fact.op == "integer" and fact.args[0] in whole)
-    ):
-        items.append([Formula(chain)])
-        if len(chain) == 3 and chain[0] in whole and chain[1] in ("ge", "gt") and not chain[2].free:  # type: ignore[union-attr]
-            whole.remove(chain[0])  # type: ignore[arg-type]
-            items[-1].append(" is an integer")
+    """What follows "Assume that": `a > 0 and n >= 0, where n is an integer, and that t[i] > 0 for every i`."""
+    facts = list(dict.fromkeys(facts))
+    whole = [fact for fact in facts if fact.op == "integer" and fact.args[0].op == "sym"]
+    families: dict[tuple[str, ...], list[Term]] = {(): []}
+    for indices, body in (quantified(fact) for fact in facts if fact not in whole):
+        families.setdefault(tuple(indices), []).append(body)
+    clauses = {indices: listed([[Formula(chain)] for chain in chains(bodies)]) for indices, bodies in families.items()}
+    words = clauses.pop(())
     if whole:
-        items.append([*listed([[name] for name in whole]), " is an integer" if len(whole) == 1 else " are integers"])
-    for fact in facts:
-        if fact.op == "forall":
-            indices = []
-            while fact.op == "forall":
-                indices.append([sym(fact.value)])
-                fact = fact.args[0]
-            items.append([fact, " for every ", *listed(indices)])
-    return listed(items)
+        kind = " is an integer" if len(whole) == 1 else " are integers"
+        words += [*[", where "] * bool(words), *listed([fact.args for fact in whole]), kind]
+    for indices, clause in clauses.items():
+        words += [*[", and that "] * bool(words), *clause, " for every ", *listed([[sym(i)] for i in indices])]
+    return words
+
+
+def opened(words: Sequence[Inline], blocks: Iterable[Block]) -> Iterator[Block]:
+    """Opening words, run into the sentence that follows them, if one does."""
+    rest = iter(blocks)
+    first = next(rest, None)
+    if words and isinstance(first, Paragraph):
+        head, *tail = [first.words] if isinstance(first.words, str) else first.words
+        ending = words[-1].text if isinstance(words[-1], Strong | Status) else words[-1]
+        if isinstance(head, str) and isinstance(ending, str) and not ending.endswith(".") and _COMMON.match(head):
+            head = head[0].lower() + head[1:]
+        first = Paragraph([*words, " ", head, *tail])
+    elif words:
+        yield Paragraph(words)
+    yield from [first] if first else []
+    yield from rest
 
 
 def lines_of(formula: Term | Formula, doubt: str = "") -> list[Line]:

@@ -78,7 +78,7 @@ class Writer(BaseWriter):
                 return self.paint(self.inline(text), _BOLD)
             case Status(status, text):
                 # Beside a reason, a terminal gives the status as a compiler would.
-                text = f"{status}:" if text == f"{status.capitalize()}." else text or status
+                text = f"{status}:" if text == f"{status.capitalize()}:" else text or status
                 return self.paint(self.inline(text), _COLORS.get(status, _DIM))
         return re.sub(r"\s*[\x00-\x1f\x7f-\x9f]\s*", " ", piece)  # control characters would drive the terminal
 

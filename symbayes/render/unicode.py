@@ -12,7 +12,8 @@ from symbayes.syntax.tokens import GREEK
 _LETTERS = {name: letter for letter, name in reversed(GREEK.items())} | {"lam": "λ"}
 _FUNCTIONS = {"gamma": "Γ", "beta": "B", "binomial": "C", "sqrt": "√", "digamma": "ψ"}
 _OPEN_ENDED = {"Sum": "∑", "Product": "∏", "Limit": "lim", "Derivative": "d"}
-_SIGNS = {"*": "·", " <= ": " ≤ ", " >= ": " ≥ ", " != ": " ≠ ", " in Z": " ∈ ℤ", " in {": " ∈ {"}
+_GONE = "\0"  # a factor that keeps a product's brackets, and is then taken out
+_SIGNS = {"*" + _GONE: "", "*": "·", " <= ": " ≤ ", " >= ": " ≥ ", " != ": " ≠ ", " in Z": " ∈ ℤ", " in {": " ∈ {"}
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
@@ -29,12 +30,16 @@ def _name(name: str) -> str:
     return _LETTERS.get(parts[1], parts[1]) + (parts[2] or "").translate(_LOWERED) + (parts[3] or "") if parts else name
 
 
-def _shown(term: Term, least: int = 0) -> str:
-    return show(_symbolic(term, last=True), least)
+def _shown(term: Term, least: int = 0, last: bool = True) -> str:
+    return show(_symbolic(term, last), least)
 
 
-def _tight(term: Term, least: int = 0) -> str:
-    return re.sub(r" ([-+]) ", r"\1", _shown(term, least))
+def _tight(term: Term, least: int = 0, last: bool = True) -> str:
+    return (
+        re.sub(r"(?<! ) ([-+]) ", r"\1", _shown(term, least, last))
+        if term.ops.isdisjoint(_OPEN_ENDED)
+        else _shown(term, least, last)
+    )
 
 
 def _symbolic(term: Term, last: bool) -> Term:
@@ -46,13 +51,16 @@ def _symbolic(term: Term, last: bool) -> Term:
     if op == "data":
         return sym(f"{_name(term.value)}[{','.join(map(_tight, args))}]")
     if op == "pow":
-        return _symbolic(args[0], last=False) ** sym(_tight(args[1], POWER + 1))
+        base = sym(f"({_shown(args[0])})") if args[0].op == "sqrt" else _symbolic(args[0], last=False)
+        return base ** sym(_tight(args[1], POWER + 1, last=False))
     if op in _OPEN_ENDED or op == "Integral":
         return sym(_operator(term) if last else f"({_operator(term)})")
     if op == "Abs":
         return sym(f"|{_shown(args[0])}|")
     closed = op not in ("mul", "div", "factorial", "neg")
     inner = tuple(_symbolic(arg, closed or (last and op in ("mul", "neg") and arg is args[-1])) for arg in args)
+    if op == "mul" and any(factor.op == "div" for factor in inner[:-1]):  # a/b · c, set apart from a/(b·c)
+        return make("mul", (sym(" · ".join(show(factor, PRODUCT) for factor in inner)), sym(_GONE)))
     if op == "call":
         return make("call", inner, _name(term.value) if len(term.value) < 2 or term.value.islower() else term.value)
     return make("call", inner, _FUNCTIONS[op]) if op in _FUNCTIONS else make(op, inner, term.value)

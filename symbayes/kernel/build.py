@@ -12,13 +12,15 @@ from symbayes.kernel.terms import ONE, ZERO, Number, Term, apply, lift, make, nu
 
 def plus(*terms: Term | Number) -> Term:
     constant: Number = 0
-    rest = []
+    rest: list[Term] = []
     for term in map(lift, terms):
         for part in term.args if term.op == "add" else (term,):
             if part.op == "num":
                 constant += part.value
             elif part.op == "neg" and part.args[0].op == "num":
                 constant -= part.args[0].value
+            elif len(rest) < 20 and (opposite := negate(part)) in rest:
+                rest.remove(opposite)
             else:
                 rest.append(part)
     if not rest:

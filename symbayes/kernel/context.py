@@ -25,6 +25,7 @@ class Context:
         self.added = facts[len(parent.facts) :] if parent else facts
         self.names: frozenset[str] = frozenset().union(parent.names if parent else (), *[f.free for f in self.added])
         self.defined: set[Term] = set()
+        self.limits: dict[tuple[Term, Term, int], Term] = {}
         self._fact_set = frozenset(facts)
         self._family: dict[tuple[Term, ...], Context] = parent._family if parent else {facts: self}
         self.root: Context = parent.root if parent else self

@@ -7,16 +7,18 @@ from itertools import product
 from flint import fmpq
 
 from symbayes.kernel.algebra.ring import UNITY, Form
+from symbayes.kernel.analysis.convergence import INFINITIES
+from symbayes.kernel.errors import Unproved
 from symbayes.kernel.analysis.derivatives import derivative
 from symbayes.kernel.build import lt
 from symbayes.kernel.rules import calculus
 from symbayes.kernel.signs.sets import NEGATIVE, POSITIVE
-from symbayes.kernel.terms import Term, apply
+from symbayes.kernel.terms import Term, apply, bind
 from symbayes.kernel.theorem import Theorem
 from symbayes.provers import forms
 from symbayes.provers.kernels import kernel_of
 from symbayes.provers.reduce import Body
-from symbayes.provers.tidy import written
+from symbayes.provers.tidy import tidy, written
 
 _MAX_TERMS = 80
 
@@ -31,7 +33,12 @@ def close(body: Body) -> Theorem | None:
         return None
     total = ring.add([ring.mul((c, normal.form(term))) for c, term in zip(weights, terms, strict=True) if c.scale])
     function = written(body.context, total)
-    return calculus.antiderivative(body.outer, body.binder, body.name, function).because("the fundamental theorem of calculus")
+    whole = bind("Integral", body.name, function, body.low, body.high)
+    ends = [calculus.end_value(body.outer, whole, end, side) for end, side in ((body.high, -1), (body.low, 1))]
+    if any(end in INFINITIES for end in ends):
+        raise Unproved(body.binder, " diverges.")
+    step = calculus.antiderivative(body.outer, body.binder, body.name, function, tidy(body.outer, ends[0] - ends[1], always=True))
+    return step.because("the fundamental theorem of calculus")
 
 
 def _likely(body: Body, shape: Form) -> list[Term]:

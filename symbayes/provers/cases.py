@@ -10,7 +10,7 @@ from symbayes.kernel.build import eq, integer, le, lt, minus, opposite, plus
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import Unproved
 from symbayes.kernel.signs.sets import NONZERO, NULL
-from symbayes.kernel.terms import OO, RELATIONS, Term, num, subterms, sym
+from symbayes.kernel.terms import OO, RELATIONS, TWO, Term, num, subterms, sym
 from symbayes.provers.forms import single
 from symbayes.provers.reduce import binders
 from symbayes.provers.tidy import written
@@ -85,6 +85,8 @@ def _edges(context: Context, condition: Term) -> Iterator[Term]:
         if signs & NULL and (signs & NONZERO != NONZERO or condition.op == "ne"):
             if getattr(factor, "term", None) and factor.term.op in ("binomial", "rf", "ff", "pow"):  # type: ignore[union-attr]
                 continue
+            squares = [node.args[0] for node in subterms(term) if node.op == "pow" and node.args[1] is TWO]
+            yield from (eq(base, 0) for base in squares if factor.degree == 2 and signs & NONZERO != NONZERO)
             yield eq(term, 0)
         elif signs & NONZERO == NONZERO:
             yield lt(0, term)

@@ -124,16 +124,21 @@ class Prover:
         usable = [part for part in given if part.args[0] in binders(goal)]
         return rewritten(context, goal, [logic.assumption(context, part).because("the induction hypothesis") for part in usable])
 
-    def _split(self, context: Context, claim: Term, step: Theorem | None, relation: Term, splits: int, again: Callable[..., Theorem]) -> Theorem:
+    def _split(self, context: Context, claim: Term, step: Theorem | None, relation: Term, splits: int, again: Callable[[Context, Term, int], Theorem]) -> Theorem:
         """With a `step`, the cases are those of the reduced claim."""
         goal = after(step, claim)
+
+        def case(fact: Term) -> Theorem:
+            inside = context.assume(fact)
+            if inside.contradictory():
+                return logic.absurd(inside, goal).because("this case cannot occur")
+            return again(inside, goal, splits - 1)
+
         values = context.integers.choices(relation.args[0]) if relation.op == "eq" else ()
         if values:
-            proofs = [again(context.assume(eq(relation.args[0], value)), goal, splits - 1) for value in values]
-            proof = logic.cases(context, relation.args[0], *proofs)
+            proof = logic.cases(context, relation.args[0], *[case(eq(relation.args[0], value)) for value in values])
         else:
-            proofs = [again(context.assume(fact), goal, splits - 1) for fact in (relation, opposite(relation))]
-            proof = logic.split(context, relation, *proofs)
+            proof = logic.split(context, relation, case(relation), case(opposite(relation)))
         return logic.transfer(context, step, proof.because("by cases")) if step else proof.because("by cases")
 
     def _induct(self, context: Context, claim: Term, n: str, start: Term, depth: int) -> Theorem:

@@ -36,11 +36,15 @@ def limit(reducer: Reducer, context: Context, term: Term) -> Theorem | None:
         step = _prepared(reducer, context, term, near)
     term = after(step, term)
     try:
-        return chained(context, step, calculus.limit(context, term).because("take the limit"))
+        return chained(context, step, _taken(context, term))
     except Unproved:
         if step := step or _prepared(reducer, context, term, [lt(2, x)] if term.args[1] is OO else [], simplify=True):
-            return chained(context, step, calculus.limit(context, step.right).because("take the limit"))
+            return chained(context, step, _taken(context, step.right))
         raise
+
+
+def _taken(context: Context, term: Term) -> Theorem:
+    return calculus.limit(context, term, tidy(context, convergence.limit(context, term), always=True)).because("take the limit")
 
 
 def _prepared(reducer: Reducer, context: Context, term: Term, near: list[Term], simplify: bool = False) -> Theorem | None:

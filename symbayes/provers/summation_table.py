@@ -36,6 +36,8 @@ class Series:
                 raise Unproved("The summand's ratio has a factor that is not linear.")
             (self.a if count > 0 else self.b).extend([root.scaled(-1)] * abs(count))
             self.z = ring.div(self.z, ring.power(ring.sub(body.atom.form, root), count))
+        if len(self.a) == len(self.b) == 1 and ring.sub(self.b[0], self.a[0]).whole == 1:  # z^k/(k + a)
+            self.a, self.b = self.a * 2, self.b + self.a
         self.low = self.context.normal.form(body.low)
 
     def natural(self, ends: list[Form], bound: Form) -> list[Form]:
@@ -75,9 +77,8 @@ def _between(series: Series, start: Form | None, stop: Form | None) -> Theorem |
         stop, b = high, [*b, high.scaled(-1)]
     elif stop is not None:
         a = _without(a, stop.scaled(-1))
-    shape = (len(a), len(b))
-    balanced = series.z.whole == 1
-    if not (shape == (0, 0) or (shape in ((1, 0), (0, 1), (1, 1)) and high is None) or (balanced and shape == ((2, 1), (1, 1))[high is not None])):
+    shapes = ((0, 0), (1, 0), (0, 1), (2, 1)) if high is None else ((0, 0), (1, 1))[: 1 + (series.z.whole == 1)]
+    if (len(a), len(b)) not in shapes:
         return None
     lead = ring.sub(start, series.low)
     tail = NOUGHT if high is None or stop is None else ring.sub(high, stop)
@@ -136,10 +137,8 @@ def _guesses(series: Series, n: Form | None, a: list[Form], b: list[Form]) -> It
         yield from guesses[a[0].plain and not signs.of_form(a[0]) & POSITIVE :] + guesses[:1]
     elif not b:
         yield ("binomial_series", (a[0], z)) if a else ("exponential", (z,))
-    elif len(a) == 2:
-        yield "gauss", (*a, b[0])
     elif a:
-        yield "logarithmic", (z,)
+        yield ("gauss", (*a, b[0])) if z.whole == 1 else ("logarithmic", (z,))
     elif b[0].constant and b[0].scale.q == 2:
         size = series.context.normal.form(apply("sqrt", ring.term(z.scaled(4))))
         yield "hyperbolic", (UNITY if b[0].scale > 1 else NOUGHT, size)

@@ -20,9 +20,9 @@ from symbayes.provers.forms import single
 Sides = tuple[list[Term], list[Term]]  # above and below the line
 
 
-def tidy(context: Context, term: Term) -> Term:
-    """The shortest form found that is defined here, or else the term itself."""
-    options = [term]
+def tidy(context: Context, term: Term, always: bool = False) -> Term:
+    """The shortest form found that is defined here, or else the term itself: a last resort only, if `always`."""
+    options = [] if always else [term]
     try:
         form = context.normal.form(term)
         options.append(Writer(context).write(form))

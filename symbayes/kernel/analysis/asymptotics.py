@@ -12,7 +12,7 @@ from symbayes.kernel.analysis.derivatives import as_gammas
 from symbayes.kernel.build import integer, lt, ne
 from symbayes.kernel.errors import Unproved
 from symbayes.kernel.signs.sets import NEGATIVE, NULL, POSITIVE
-from symbayes.kernel.terms import HALF, ONE, PI, Term, apply, body_at, sym
+from symbayes.kernel.terms import HALF, ONE, OO, PI, Term, apply, bind, body_at, sym
 
 if TYPE_CHECKING:
     from symbayes.kernel.context import Context
@@ -67,6 +67,8 @@ class Asymptotics:
         if op in ("Sum", "Product") and (indices := self.context.rational.indices(term)):
             self.context.check(integer(args[1]))
             return (self.add if op == "Sum" else self.mul)(*[self.of(body_at(term, index)) for index in indices])
+        if op in ("Sum", "Product") and args[2] is not OO and all(self.n.value not in end.free for end in args[1:]):
+            return self._termwise(term)
         if meaning := as_gammas(term):
             return self.of(meaning)
         if op not in ("exp", "log", "Abs", "gamma", "digamma", "polygamma", "erf", "atan"):
@@ -79,6 +81,19 @@ class Asymptotics:
         if op == "Abs":
             return self.scaled(x, self.side(x)) if x.c[0].scale else x
         return self._special(term, x)
+
+    def _termwise(self, term: Term) -> Expansion:
+        """A finite sum or product whose terms all have one order."""
+        context, ring, (low, high) = self.context, self.ring, term.args[1:]
+        context.check_defined(bind(term.op, term.value, ONE, low, high))
+        inner, i, body = context.inside(term)
+        x = Asymptotics(inner, self.n, self.length).of(body)
+        order, c = ring.term(x.order), [ring.term(part) for part in x.c[: None if term.op == "Sum" else 1]]
+        if x.rate or i.value in order.free or any(LOG.value in part.free for part in c):
+            raise Unproved("No rule gives the limit of ", term, ".")
+        context.check_defined(order)
+        parts = [self.form(bind(term.op, i.value, part, low, high)) for part in c]
+        return self._stripped({}, self.form(order if term.op == "Sum" else order * (high - low + 1)), parts)
 
     def _power(self, base: Term, exponent: Term) -> Expansion:
         context = self.context

@@ -51,9 +51,11 @@ def one_sided_limit(context: Context, binder: Term, end: Term, side: int) -> Ter
             return OO if engine.side(x) > 0 else MINUS_OO
         return context.ring.term(engine.finite_limit(x))
 
-    if end not in INFINITIES:
-        context.check_defined(end)
-    return _approach(context, binder, end, side, read)
+    if (binder, end, side) not in context.limits:
+        if end not in INFINITIES:
+            context.check_defined(end)
+        context.limits[binder, end, side] = _approach(context, binder, end, side, read)
+    return context.limits[binder, end, side]
 
 
 def limits(context: Context, term: Term) -> list[Term]:

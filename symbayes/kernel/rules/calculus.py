@@ -43,18 +43,19 @@ def differentiate(context: Context, term: Term) -> Term:
 
 
 @rule
-def limit(context: Context, term: Term) -> Term:
-    """A limit => the level term of its body's expansion."""
+def limit(context: Context, term: Term, value: Term) -> Term:
+    """A limit => a value that equals the level term of its body's expansion."""
     require(term.op == "Limit", term, " is not a limit.")
-    return becomes(term, convergence.limit(context, term))
+    context.check_true(eq(convergence.limit(context, term), value))
+    return becomes(term, value)
 
 
-def _end_value(context: Context, function: Term, end: Term, side: int) -> Term:
+def end_value(context: Context, function: Term, end: Term, side: int) -> Term:
     return body_at(function, end) if is_regular(context, function, end) else one_sided_limit(context, function, end, side)
 
 
 @rule
-def antiderivative(context: Context, integral: Term, name: str, function: Term) -> Term:
+def antiderivative(context: Context, integral: Term, name: str, function: Term, value: Term) -> Term:
     """An integral => F(high) - F(low), taken as limits, if F is smooth inside the range with the integrand as slope."""
     require(integral.op == "Integral", integral, " is not an integral.")
     low, high = integral.args[1:]
@@ -64,9 +65,10 @@ def antiderivative(context: Context, integral: Term, name: str, function: Term) 
     whole = bind("Integral", name, function, low, high)
     if not (is_regular(context, whole, low) and is_regular(context, whole, high)):
         check_proper_range(context, integral)
-    top, bottom = _end_value(context, whole, high, -1), _end_value(context, whole, low, 1)
+    top, bottom = end_value(context, whole, high, -1), end_value(context, whole, low, 1)
     require(top not in INFINITIES and bottom not in INFINITIES, integral, " diverges.")
-    return becomes(integral, top - bottom)
+    context.check_true(eq(top - bottom, value))
+    return becomes(integral, value)
 
 
 @rule
@@ -98,7 +100,7 @@ def change_variable(context: Context, integral: Term, change: Term) -> Term:
     inside.check_defined(slope)
     sign = inside.sign(slope)
     require(sign in (POSITIVE, NEGATIVE), x, " was not shown to be monotone.")
-    ends = [_end_value(context, change, end, side) for end, side in zip(change.args[1:], (1, -1), strict=True)]
+    ends = [end_value(context, change, end, side) for end, side in zip(change.args[1:], (1, -1), strict=True)]
     for found, wanted in zip(ends if sign == POSITIVE else ends[::-1], integral.args[1:], strict=True):
         if found in INFINITIES or wanted in INFINITIES:
             require(found is wanted, "the change of variable does not reach ", wanted)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import reduce
+from math import gcd
 from typing import TYPE_CHECKING
 
 from flint import fmpq
@@ -135,7 +136,7 @@ class Signs:
             signs = ANY if type(factor) is Atom else self._termwise(factor.poly)
             if not settled(signs):
                 signs &= self._linear(factor.poly)
-            if factor in self.nonzero or (type(factor) is Atom and not self.atom_sign(factor) & NULL):
+            if signs & NULL and self._is_nonzero(factor):
                 signs &= NONZERO
             self._factors[factor] = signs
         if settled(signs) or type(factor) is Atom:
@@ -146,6 +147,14 @@ class Signs:
             self._searched[factor] = signs
             self._searched[factor] = nonlinear.Search(self).sign(factor, signs)
         return self._searched[factor]
+
+    def _is_nonzero(self, factor: Factor) -> bool:
+        if factor in self.nonzero:
+            return True
+        if type(factor) is Atom:
+            return not self.atom_sign(factor) & NULL
+        moving = [monomial for monomial in factor.poly if monomial]  # a primitive multiple of d, plus a remainder
+        return gcd(*[factor.poly[m] for m in moving]) > 1 and all(map(self.context.integers.has_monomial, moving))
 
     def atom_sign(self, atom: Atom) -> int:
         return self._structural(atom.term)

@@ -10,7 +10,7 @@ from os import PathLike
 
 from symbayes.kernel.errors import InputError
 
-MAX_BYTES = 20_000_000
+MAX_BYTES = 100_000_000
 _SEPARATORS = "\t;|,"  # a tie goes to the first, since commas may be decimal marks
 
 Row = tuple[int, list[str]]

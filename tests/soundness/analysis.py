@@ -4,6 +4,7 @@ Their errors are estimated, not proved, and so is divergence: it is read from th
 """
 
 import math
+from contextlib import suppress
 from fractions import Fraction
 
 from tests.soundness.arithmetic import (
@@ -117,10 +118,8 @@ def limit(function):
     """The limit of function(n) as n grows: over the reals, or over the integers where only they give a value."""
     with digits(mp.dps + 130):
         tracks = [[function(Fraction(k + shift)) for k in FAR] for shift in (0, 1)]
-        try:
+        with suppress(Undefined):
             tracks.append([function(k + Fraction(3, 7)) for k in FAR])
-        except Undefined:
-            pass
         if any(radius(value) > 1e-20 * (1 + abs(middle(value))) for track in tracks for value in track):
             raise Inconclusive("lost digits")
         found = []

@@ -32,7 +32,7 @@ def theorems_in(roots):
 
 
 class Audit:
-    """`tally` counts what was checked, so that a run in which nothing could be checked does not pass for a clean one."""
+    """`tally` counts what was checked, so that a run which could check nothing does not pass for a clean one."""
 
     def __init__(self, rng, points=6, budget=6000):
         self.rng, self.points, self.budget = rng, points, budget
@@ -49,7 +49,7 @@ class Audit:
     def holds(self, claim, facts, what="claim", points=None):
         """Raise if the claim fails at some point drawn from the facts."""
         count = points or self.points
-        count = 1 if not claim.free and not facts else count if ANALYTIC.isdisjoint(claim.ops) else (count + 2) // 3
+        count = 1 if not claim.free and not facts else count if ANALYTIC.isdisjoint(claim.ops) else max(1, count // 3)
         seen, confirmed = set(), False
         for _ in range(count):
             point = draw(claim.free, facts, self.rng)

@@ -1,4 +1,4 @@
-"""Random questions that sit on the boundaries of the rules: laws with their holes filled, and mutants of true claims."""
+"""Random questions on the boundaries of the rules: laws with their holes filled, and mutants of true claims."""
 
 import re
 from dataclasses import dataclass
@@ -20,16 +20,19 @@ def _options(text):
 # A hole's filling may hold further holes, in braces.
 HOLES = {
     "A": _options(
-        "a | a | a | b | b | b | c | c | n | m | -a | -b | -n | a+1 | a-1 | 1-a | 1-b | a+b | a-b | 2*a | a/2 | a*b | 1/a"
+        "a | a | a | b | b | b | c | c | n | m | -a | -b | -n | a+1 | a-1 | 1-a | 1-b | a+b | a-b | 2*a"
+        " | a/2 | a*b | 1/a"
         " | a^2 | a+n | a-n | n/2 | a+1/2 | 0 | 1 | 1 | -1 | 2 | {R} | {R} | Abs(a) | sqrt(b) | x[1]"
     ),
     "N": _options(
-        "n | n | n | n | n | m | m | m | 0 | 0 | 1 | 1 | 2 | 3 | -1 | -2 | n-1 | n+1 | m-1 | -n | n-m | n+m | 2*n | 2*m+1"
+        "n | n | n | n | n | m | m | m | 0 | 0 | 1 | 1 | 2 | 3 | -1 | -2 | n-1 | n+1 | m-1 | -n | n-m | n+m"
+        " | 2*n | 2*m+1"
         " | n*m | n/2 | t[1]"
     ),
     "R": _options("1/2 | 1/2 | -1/2 | 1/3 | 3/2 | -3/2 | 2/3 | 2 | 3 | -1 | -2 | 4"),
     "X": _options(
-        "{A} | {A} | {A} | {A} | {A} | {A} | {A} | {A} | {A} | {A} | {A} | {A} | {N} | {N} | {X}+{X} | {X}-{A} | {X}*{X}"
+        "{A} | {A} | {A} | {A} | {A} | {A} | {A} | {A} | {A} | {A} | {A} | {A} | {N} | {N} | {X}+{X}"
+        " | {X}-{A} | {X}*{X}"
         " | {X}/{X} | {X}^2 | {A}^{A} | {A}^{N} | {A}^{R} | (-1)^{N} | sqrt({X}) | Abs({X}) | exp({A}) | log({X})"
         " | gamma({A}) | factorial({N}) | beta({A},{A}) | binomial({A},{N}) | binomial({N},{N}) | rf({A},{N})"
         " | ff({A},{N}) | digamma({A}) | harmonic({N}) | erf({A}) | atan({A}) | pi-{R} | x[{N}] | Sum({F},(k,1,{N}))"
@@ -44,7 +47,8 @@ HOLES = {
     ),
     "Q": _options("1 | 1 | 1 | z | z | z^2 | z+{A} | 1-z | {A}-z | z*(1-z) | 1+z^2 | z^2-{A} | {A}*z"),
     "T": _options(
-        "{Q} | {Q} | 1/{Q} | z^{A} | {Q}^{R} | {Q}^{N} | {Q}^{A} | exp({A}*z) | exp(-z) | exp(-z^2) | exp(-{A}/z) | {A}^z"
+        "{Q} | {Q} | 1/{Q} | z^{A} | {Q}^{R} | {Q}^{N} | {Q}^{A} | exp({A}*z) | exp(-z) | exp(-z^2)"
+        " | exp(-{A}/z) | {A}^z"
         " | log({Q}) | sqrt({Q}) | Abs({Q}) | exp(-Abs(z)) | {T}*{T} | {T}*{T} | {T}/{T} | {T}+{T} | atan(z) | erf(z)"
     ),
 }
@@ -55,7 +59,8 @@ REAL = _options(
     " | _ = 1 | _ > 1/2 | _^2 > 0 | "
 )
 WHOLE = _options(
-    "_ in Z, _ >= 0 | _ in Z, _ >= 0 | _ in Z, _ >= 0 | _ in Z, _ >= 0 | _ in Z, _ >= 1 | _ in Z, _ >= 1 | _ in Z, _ > 1"
+    "_ in Z, _ >= 0 | _ in Z, _ >= 0 | _ in Z, _ >= 0 | _ in Z, _ >= 0 | _ in Z, _ >= 1 | _ in Z, _ >= 1"
+    " | _ in Z, _ > 1"
     " | _ in Z | _ in Z, _ >= -1 | _ in Z, _ <= 0 | _ in Z, _ < 0 | _ in Z, 0 <= _ <= 2 | _ in {0, 1} | _ >= 0"
     " | 2*_ in Z, _ > 0 | _/2 in Z | _ in Z, _ != 0"
 )

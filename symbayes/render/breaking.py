@@ -44,10 +44,16 @@ def rows(steps: Steps, limit: float) -> list[Row]:
     """A display's lines, none wider than `limit` ems. Long left sides get lines of their own."""
     lefts = [latex(line.left) if line.left else "" for line in steps.lines]
     rights = [latex(line.right) for line in steps.lines]
+    plain = not any(line.reason or line.left for line in steps.lines[1:]) and not steps.lines[0].reason
+    if plain and len(lefts) > 1 and width(lefts[0]) + sum(width(right) + INDENT / 2 for right in rights) < limit:
+        whole = " ".join(f"{sign(line.relation)} {right}" for line, right in zip(steps.lines, rights, strict=True))
+        return [Row(lefts[0], whole + steps.end)]
     margin, widest = max(map(width, lefts)), max(map(width, rights))
     beside = margin + widest + INDENT / 2 <= limit and (len(lefts) == 1 or margin < limit / 3) or margin < limit / 6
     found: list[Row] = []
     for line, left, right in zip(steps.lines, lefts, rights, strict=True):
+        if found and left and steps.end:  # a new equation
+            found[-1] = found[-1]._replace(right=found[-1].right + ",")
         found += _line(line, left, right, limit - margin if beside else limit - 1, beside)
     last = found.pop()
     return [*found, last._replace(right=last.right + steps.end)]

@@ -11,6 +11,7 @@ from symbayes.render.abbreviations import Definition, partial_sums, unused
 from symbayes.render.document import Block, Inline, Paragraph, Steps, Strong
 from symbayes.render.lines import Typesetter
 from symbayes.render.moves import ALGEBRA, Move, backwards, moves, side
+from symbayes.render.polish import solved
 from symbayes.render.prose import conditions, lines_of, listed, opened, paragraphs
 
 _STRUCTURED = frozenset({"induct", "split", "cases", "roots", "absurd", "conjunction", "every", "have"})
@@ -27,8 +28,11 @@ class Derivation:
         self._shown: set[Term] = set()
         self._hypothesis = ""  # a reason for the next step that the kernel decides
 
+    def short(self, word: Inline) -> Inline:
+        return self.type.short(word) if isinstance(word, Term) else word
+
     def say(self, *words: Inline) -> Iterator[Block]:
-        return paragraphs([self.type.short(word) if isinstance(word, Term) else word for word in words])
+        return paragraphs(map(self.short, words))
 
     def define(self, definition: Definition, *words: Inline) -> Iterator[Block]:
         name, meaning = definition
@@ -60,6 +64,9 @@ class Derivation:
                 yield from self._equalities(theorem.left, moves(theorem, self.detail), theorem)
             case _ if theorem.claim.op in RELATIONS:
                 yield from self._relation(theorem)
+            case "decide", _ if theorem.claim.op == "and":
+                for place, link in enumerate(theorem.claim.args):
+                    yield from opened(["Also,"] * bool(place), self._decided(link, theorem))
             case _:
                 yield from self.say("The assumptions give ", theorem.claim, ".")
 
@@ -74,9 +81,14 @@ class Derivation:
         if core.rule in _STRUCTURED:
             yield from self._reduced(sides, core)
             return
+        if theorem.rule == "decide" and claim.op != "eq":
+            yield from self._decided(claim, theorem)
+            return
         turned = lines_of(claim)[0].relation != claim.op
         (start, down), (end, up) = sides[::-1] if turned else sides
         down, up = (self.type.kept(found, closed=claim.op != "eq") for found in (down, up))
+        if any(self._hypothesis in move.label for move in down):
+            self._hypothesis = ""
         reason = self._hypothesis or core.label or theorem.label or ("by assumption" * (core.rule == "assumption"))
         across, self._hypothesis = [Move(up[-1].term if up else end, reason or ALGEBRA)], ""
         if claim.op == "eq" and (self.detail or not (down or up or self.type.cases)):
@@ -90,6 +102,12 @@ class Derivation:
             yield from blocks
         else:
             yield from self.say("Both sides are ", self.type.neat(start, theorem.context.facts), ".")
+
+    def _decided(self, claim: Term, theorem: Theorem) -> Iterator[Block]:
+        """A relation that the kernel decided outright, with the form of the gap that shows its sign."""
+        lines = self.type.gap(claim, theorem.context.facts) or lines_of(self.type.short(claim))
+        yield Steps([*lines[:-1], lines[-1]._replace(reason=self._hypothesis or theorem.label)], ".")
+        self._hypothesis = ""
 
     def _reduced(self, sides: Iterable[tuple[Term, list[Move]]], core: Theorem) -> Iterator[Block]:
         """Each side worked on alone, and then the proof that they are related."""
@@ -151,10 +169,10 @@ class Derivation:
             facts = [eq(subject, value) for value in theorem.context.integers.choices(subject)]
         hypothesis = self._hypothesis
         for fact, branch in zip(facts, branches, strict=True):
-            fixes = fact.op == "eq" and fact.args[0].op in ("sym", "data") and not fact.args[1].free
+            fixes = fact.op == "eq" and fact.args[0].op == "data" and not fact.args[1].free
             self.type.cases |= {fact} if fixes else set()
             self._hypothesis = hypothesis
-            yield from opened(["If ", self.type.short(fact), ", then"], self.proof(branch))
+            yield from opened(["If ", self.type.short(solved(fact)), ", then"], self.proof(branch))
             self.type.cases -= {fact}
 
     def _induction(self, theorem: Theorem) -> Iterator[Block]:
@@ -171,11 +189,15 @@ class Derivation:
         """Names for a running total and for each long side, which the base and the step would otherwise repeat."""
         found = [total] if (total := partial_sums(claim, [*self.written, m])) else []
         if claim.op in RELATIONS:
-            for term, letters in zip(claim.args, ("PQ" if claim.args[0].op == "Product" else "LF", "RG"), strict=True):
+            for term, letters in zip(claim.args, ("LF", "RG"), strict=True):
                 if term.size > LONG and n.value in term.free and (letter := unused(letters, [claim, *self.written])):
                     found.append((data(letter, n), term))
-        for place, definition in enumerate(found):
-            yield from self.define(definition, "Also write" if place else "Write")
+        words: list[Inline] = []
+        for name, meaning in found:
+            words += [" and " if words else "Write ", eq(name, self.type.short(meaning))]
+            self.type.definitions.append((name, meaning))
+            self.written.append(name)
+        yield from paragraphs([*words, "."] if words else [])
 
     def _telescope(self, theorem: Theorem) -> Iterator[Block]:
         binder, name, partial, base, advance = theorem.inputs

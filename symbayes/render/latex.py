@@ -24,7 +24,7 @@ PREAMBLE = r"""\documentclass[11pt]{article}
 \setcounter{secnumdepth}{0}
 \begin{document}
 """
-LONG_WORD = re.compile(r"\S{30,}")
+LONG_WORD = re.compile(r"\S{16}(?=\S{14})")  # where a line may end inside a very long word or number
 
 
 class Writer(BaseWriter):
@@ -50,8 +50,8 @@ class Writer(BaseWriter):
                 return rf"\textbf{{{self.inline(text)}}}"
             case Status(status, text):
                 return rf"\textbf{{{self.inline(text or status)}}}"
-        parts = re.split(r"(?<=\S{12})(?=\S{12})", piece) if LONG_WORD.search(piece) else [piece]
-        return r"\allowbreak{}".join(escape(re.sub(r"\s+", " ", part)) for part in parts)
+        parts = LONG_WORD.sub("\\g<0>\n", re.sub(r"\s+", " ", piece)).split("\n")
+        return r"\hfil\allowbreak\hfilneg{}".join(map(escape, parts))
 
     def heading(self, words: str, level: int) -> str:
         return rf"\{'sub' * (level - 1)}section*{{{words}}}"
@@ -60,7 +60,10 @@ class Writer(BaseWriter):
         lines = rows(steps, self.limit)
         if len(lines) == 1 and not lines[0].reason:
             return rf"\[ {f'{lines[0].left} {lines[0].right}'.strip()} \]"
-        body = " \\\\\n".join(f"  {row.left} &{row.right}{self.tag(row.reason)}" for row in lines)
+        body = f"  {lines[0].left} &{lines[0].right}{self.tag(lines[0].reason)}"
+        for place, row in enumerate(lines[1:]):
+            together = "*" * (not place or r"\qquad" in row.right)
+            body += f" \\\\{together}\n  {row.left} &{row.right}{self.tag(row.reason)}"
         return f"\\begin{{align*}}\n{body}\n\\end{{align*}}"
 
     def tag(self, reason: Words) -> str:

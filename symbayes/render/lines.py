@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 
 from symbayes.kernel.build import eq
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import OutOfTime, Unproved
-from symbayes.kernel.terms import Term, make, subterms
+from symbayes.kernel.terms import ZERO, Term, apply, make, subterms
 from symbayes.render.abbreviations import Definition, abbreviate
 from symbayes.render.document import Line
 from symbayes.render.moves import ALGEBRA, Move
@@ -93,6 +94,23 @@ class Typesetter:
         label = "write in factorials" if whole else "write in gamma functions"
         return [Move(down, label), move._replace(term=up), Move(move.term, "by definition")]
 
+    def gap(self, claim: Term, facts: Sequence[Term]) -> list[Line]:
+        """For an inequality: the larger side less the smaller, in a form whose sign can be read off."""
+        from symbayes.provers.tidy import tidy
+
+        if claim.op not in ("lt", "le") or claim.size > LARGEST or not all(side.free for side in claim.args):
+            return []
+        low, high = claim.args
+        gap = high + low.args[0] if low.op == "neg" else high - low
+        try:
+            form = tidy(self._root.assume(*facts), gap)
+        except (Unproved, OutOfTime):
+            return []
+        if form.op == "add" or not (self._holds(facts, eq(gap, form)) and self._holds(facts, apply(claim.op, 0, form))):
+            return []
+        sign = "gt" if claim.op == "lt" else "ge"
+        return [Line(self.short(gap), "eq", self.short(self.neat(form, facts)), "algebra"), Line(None, sign, ZERO)]
+
     def _holds(self, facts: Sequence[Term], claim: Term) -> bool:
         try:
             return self._root.assume(*facts).holds(claim)
@@ -114,7 +132,7 @@ def _put(term: Term, values: dict[Term, Term]) -> Term:
 def _sharper(label: str, before: Term, after: Term) -> str:
     """Which property of the gamma function a step uses, where the two lines leave no doubt."""
     if label != "properties of the gamma function":
-        return label
+        return re.sub(r"(?<=induction on )(\w+)$", r"`\1`", label)
     above, below = ({node for node in subterms(term) if node.op in GAMMAS} for term in (before, after))
     changed = above ^ below
     if not changed:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from html import escape, unescape
 from xml.etree.ElementTree import Element
 
@@ -15,6 +16,7 @@ _LAYOUT = frozenset(
 
 
 def mathml(tex: str, display: bool = False) -> str:
+    tex = re.sub(r"\\mathrm(?=\{[A-Za-z]+\})", r"\\text", tex)  # the converter leaves a lone letter italic
     root = convert_to_element(tex, display="block" if display else "inline")
     style = ' displaystyle="true"' if display else ""
     return f"<math{style}>{''.join(map(_written, root))}</math>"
@@ -23,10 +25,16 @@ def mathml(tex: str, display: bool = False) -> str:
 def _written(node: Element) -> str:
     tag, text = node.tag, unescape(node.text or "")
     attributes = {name: value for name, value in node.attrib.items() if name in _LAYOUT}
+    if text == "∞":
+        tag = "mi"
+    if tag == "msub" and node[0].text == "lim":
+        tag = "munder"
+    if tag == "mo" and text == "/":
+        attributes |= {"lspace": "0", "rspace": "0"}
     if tag == "mi" and text in "ΓΔΘΛΞΠΣΦΨΩ" and text:
         attributes["mathvariant"] = "normal"
     if tag == "mo" and text.isalpha():  # log, lim: a thin space after the word, and none before
-        attributes |= {"lspace": "0", "rspace": "0.1em"}
+        attributes |= {"lspace": "0", "rspace": "0.1em", "movablelimits": "true"}
     if tag == "mo" and text in ("(", ")", "[", "]", "|", "/") and "minsize" not in attributes:
         attributes.setdefault("stretchy", "false")
     written = "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())

@@ -66,7 +66,11 @@ def _folded(term: Term) -> Term:
             return _product(args)
         case "div":
             (above, top), (below, bottom) = map(_signed, args)
-            return over(top, bottom) if above == below or top is ZERO else negate(over(top, bottom))
+            (a, b), (c, d) = _parts(top), _parts(bottom)
+            quotient = over(times(a, d), times(b, c)) if _OPERATORS.isdisjoint(term.ops) else over(top, bottom)
+            return quotient if above == below else negate(quotient)
+        case "pow" if _number(args[1]) == -1 and args[0] is not ZERO:
+            return _folded(ONE / args[0])
         case "pow":
             base, exponent = map(_number, args)
             small = base is not None and exponent in (2, 3) and abs(base.numerator) + base.denominator < 12
@@ -75,6 +79,8 @@ def _folded(term: Term) -> Term:
             return num(abs(value))
         case "gamma" | "factorial" if args[0] is ONE:
             return ONE
+        case "beta" if ONE in args:
+            return _folded(ONE / times(*args))
         case "exp" | "factorial" if args[0] is ZERO:
             return ONE
         case "log" if args[0] is ONE:
@@ -103,14 +109,28 @@ def _sum(args: Iterable[Term]) -> Term:
 
 
 def _product(args: Iterable[Term]) -> Term:
+    """One fraction, where factors such as 1/b would stand beside others."""
     total = times(*args)
-    sign, product = _signed(total) if total.op == "neg" else (1, total)
-    if product.op != "mul" or len(product.args) != 2 or not _OPERATORS.isdisjoint(product.ops):
+    product = total.args[0] if total.op == "neg" else total
+    factors = [spelled_out(factor) for factor in product.args] if product.op == "mul" else []
+    if not _OPERATORS.isdisjoint(product.ops) or not any(f.op == "div" and f.args[0] is ONE for f in factors):
         return total
-    for one, other in (product.args, product.args[::-1]):  # x/b, not (1/b) x
-        if one.op == "div" and one.args[0] is ONE and "div" not in other.ops:
-            return other / one.args[1] if sign > 0 else -(other / one.args[1])
-    return total
+    tops, bottoms = zip(*map(_parts, factors), strict=True)
+    quotient = over(times(*tops), times(*bottoms))
+    return negate(quotient) if total.op == "neg" else quotient
+
+
+def _parts(term: Term) -> tuple[Term, ...]:
+    term = spelled_out(term)
+    return term.args if term.op == "div" else (term, ONE)
+
+
+def solved(relation: Term) -> Term:
+    """`n = 0` for `n - 1 = -1`: the same number is added to both sides."""
+    for side in relation.args:
+        if side.op == "add" and (shift := _number(side.args[-1])) and any(not x.free for x in relation.args):
+            return make(relation.op, tuple(plus(x, -shift) for x in relation.args))
+    return relation
 
 
 def unfolded(term: Term, whole: bool) -> Term:

@@ -16,7 +16,9 @@ from symbayes.syntax.parse import parse_claim, parse_expression
 _LINKS = {"=": "eq", "~": "sim", "|": "given", "∝": "propto", "≈": "approx", "<": "lt", ">": "gt", "<=": "le",
           ">=": "ge", "!=": "ne", "->": "to"}  # fmt: skip
 # A sentence that starts with a name keeps its capital when it is run into another.
-_COMMON = re.compile(r"(An?|All|At|Both|By|Each|Every|First|For|If|In|It|Its|No|One|So|The|There|This|Under|We|With)\b")
+_COMMON = re.compile(
+    r"(An?|All|Among|At|Both|By|Each|Every|First|For|If|In|It|Its|No|One|So|The|There|This|Under|We|With)\b"
+)
 _TALL = frozenset({"Sum", "Product", "Integral", "Limit", "Derivative", "div", "binomial"})
 
 
@@ -76,6 +78,7 @@ def opened(words: Sequence[Inline], blocks: Iterable[Block]) -> Iterator[Block]:
     """Opening words, run into the sentence that follows them, if one does."""
     rest = iter(blocks)
     first = next(rest, None)
+    words = [words] if isinstance(words, str) else words
     if words and isinstance(first, Paragraph):
         head, *tail = [first.words] if isinstance(first.words, str) else first.words
         ending = words[-1].text if isinstance(words[-1], Strong | Status) else words[-1]

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from itertools import groupby
 
-from symbayes.kernel.terms import PROPOSITIONS, Term
-from symbayes.questions.verdict import Verdict
+from symbayes.kernel.terms import PROPOSITIONS, Term, apply, sym
+from symbayes.questions.verdict import Finding, Verdict
 from symbayes.render.derivation import Derivation
-from symbayes.render.document import Block, Inline, Paragraph, Status, Steps, Strong
-from symbayes.render.prose import conditions, lines_of, opened, paragraphs
+from symbayes.render.document import Block, Formula, Inline, Paragraph, Status, Steps, Strong
+from symbayes.render.prose import conditions, joined, lines_of, listed, opened, paragraphs, typeset
+
+_NOTATION = (("rf", "xk", "rising factorial"), ("ff", "xk", "falling factorial"), ("digamma", "x", "digamma function"))
 
 
 def verdict_blocks(verdict: Verdict, detail: bool) -> Iterator[Block]:
@@ -17,13 +21,16 @@ def verdict_blocks(verdict: Verdict, detail: bool) -> Iterator[Block]:
     match verdict.statement, body:
         case [Term()], [Steps([_]) | Paragraph(["Both sides are ", *_])] if verdict.status == "proved":
             pass  # the one line would only repeat the claim, and the outcome gives its reason
+        case [*_, Term() as result, "."], [Steps([line])] if lines_of(result) == [line]:
+            pass
         case _, [first, *_] if verdict.status == "proved":
             yield from opened([Strong("Proof."), *[" We have"] * isinstance(first, Steps)], body)
         case _:
             yield from body
-    why = list(verdict.why)
-    if why and isinstance(why[0], str):
-        why[0] = why[0].removeprefix("Proved: ")
+    yield from _notation(verdict, body)
+    why: list[Inline] = list(verdict.why)
+    if why and isinstance(why[0], str) and why[0].startswith("Proved: "):
+        why[:1] = typeset(re.sub(r"(?<=induction on )(\w+)(?=[;.])", r"`\1`", why[0].removeprefix("Proved: ")))
     yield from opened([Status(verdict.status, f"{verdict.status.capitalize()}:")], paragraphs(why))
 
 
@@ -31,13 +38,35 @@ def working(verdict: Verdict, detail: bool) -> Iterator[Block]:
     """The sentences, definitions and proofs that the question recorded."""
     written = [word for word in verdict.statement if isinstance(word, Term)]
     derivation = Derivation(written, verdict.conditions, detail)
-    for finding in verdict.findings:
-        if finding.definition:
-            yield from derivation.define(finding.definition, *finding.text)
-        else:
-            yield from derivation.say(*finding.text)
-        if finding.theorem:
-            yield from derivation.proof(finding.theorem)
+    for bare, findings in groupby(verdict.findings, key=_is_formula):
+        if bare:
+            formulas = [joined(list(map(derivation.short, finding.text)))[0] for finding in findings]
+            displays = dict.fromkeys(tuple(lines_of(f)) for f in formulas if isinstance(f, Term | Formula))
+            yield Steps([line for lines in displays for line in lines], ".")
+            continue
+        for finding in findings:
+            proof = derivation.proof(finding.theorem) if finding.theorem else ()
+            if finding.definition:
+                yield from derivation.define(finding.definition, *finding.text)
+                yield from proof
+                continue
+            *earlier, last = [Paragraph([]), *derivation.say(*finding.text)]
+            yield from earlier[1:]
+            yield from opened(last.words, proof) if isinstance(last, Paragraph) else (last, *proof)
+
+
+def _is_formula(finding: Finding) -> bool:
+    """Whether a finding is a formula alone. Those that follow one another share a display."""
+    words = joined(finding.text)
+    return not (finding.theorem or finding.definition) and words[1:] == ["."] and not isinstance(words[0], str)
+
+
+def _notation(verdict: Verdict, body: list[Block]) -> Iterator[Block]:
+    """A word on each notation that the proof brings in."""
+    used = {op for block in body if isinstance(block, Steps) for line in block.lines for op in line.right.ops}
+    used -= {op for word in verdict.statement if isinstance(word, Term) for op in word.ops}
+    if meanings := [[apply(op, *map(sym, names)), f" is the {what}"] for op, names, what in _NOTATION if op in used]:
+        yield Paragraph(["Here ", *listed(meanings), "."])
 
 
 def _statement(verdict: Verdict) -> Iterator[Block]:

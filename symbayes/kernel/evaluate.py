@@ -111,6 +111,7 @@ class Evaluator:
             return self.point[term.value + "[]"](indices)
         if op not in _OPERATIONS:
             self._all(tuple(arg for arg in outer_args(term) if "oo" not in arg.ops))
+            self._sample(term)
             raise Unproved(term, " has no value without a theorem.")
         try:
             values = self._all(term.args)
@@ -122,6 +123,15 @@ class Evaluator:
         if value is None:
             raise Undefined(term)
         return _checked(value)
+
+    def _sample(self, term: Term) -> None:
+        """A series is undefined if one of its first terms is, and a derivative if its body is at the point."""
+        if term.op in ("Sum", "Derivative"):
+            start = self.value(term.args[1])
+            if term.op == "Sum" and _whole(start) is None:
+                raise Undefined(term)
+            for step in range(4 if term.op == "Sum" else 1):
+                Evaluator({**self.point, term.value: start + step}, self.tick).value(term.args[0])
 
     def _range(self, term: Term) -> Value:
         low, high = map(_whole, self._all(term.args[1:]))

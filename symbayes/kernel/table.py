@@ -160,6 +160,16 @@ def logarithmic(k: Term, x: Term) -> Statement:
     return _sum(k, x ** (k + 1) / (k + 1), OO), -apply("log", 1 - x), [le(-1, x), lt(x, 1)]
 
 
+@_entry("the series for the inverse hyperbolic tangent")
+def artanh(k: Term, x: Term) -> Statement:
+    return _sum(k, x ** (2 * k + 1) / (2 * k + 1), OO), apply("log", (1 + x) / (1 - x)) / 2, [lt(-1, x), lt(x, 1)]
+
+
+@_entry("the series for the arctangent")
+def arctan(k: Term, x: Term) -> Statement:
+    return _sum(k, (-ONE) ** k * x ** (2 * k + 1) / (2 * k + 1), OO), apply("atan", x), [le(-1, x), le(x, 1)]
+
+
 @_entry("Gauss's series")
 def gauss(k: Term, j: Term, a: Term, b: Term, c: Term) -> Statement:
     body = times(_falling(k, j), apply("rf", a, k), apply("rf", b, k)) / (apply("rf", c, k) * apply("factorial", k))

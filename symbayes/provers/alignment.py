@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from symbayes.kernel.algebra.ring import Form
+from symbayes.kernel.analysis.derivatives import derivative
 from symbayes.kernel.build import le, lt, minus
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import Unproved
 from symbayes.kernel.rules import ranges
 from symbayes.kernel.terms import ONE, OO, Term, body_at, subterms
 from symbayes.kernel.theorem import Theorem
-from symbayes.provers import datasums, forms, hypergeometric
+from symbayes.provers import antiderivatives, datasums, forms, hypergeometric
 from symbayes.provers.reduce import Body, Reducer, after, binders, chained, rewritten
 from symbayes.provers.tidy import written
 
@@ -70,8 +72,9 @@ def _common_end(context: Context, binder: Term, others: list[Term], place: int) 
 def _common_start(context: Context, binder: Term, others: list[Term], place: int) -> Theorem | None:
     """Cut where another range of the same terms starts."""
     low, high = binder.args[1:]
-    if binder.op == "Sum" and datasums.holds_data(binder.args[0], binder.value) and (step := datasums.from_one(context, binder)):
-        return step
+    if binder.op == "Sum" and (context.rational.form(low).whole or 9) > 5 and datasums.holds_data(binder.args[0], binder.value):
+        if step := datasums.from_one(context, binder):
+            return step
     for other in others:
         if other.op != binder.op or other is binder:
             continue
@@ -105,17 +108,25 @@ def _common_body(context: Context, binder: Term, others: list[Term], place: int)
     terms = [body_at(other, body.x) for other in earlier]
     basis = [body.context.normal.form(term) for term in terms]
     weights, rest = forms.express(body.ring, body.form, basis, body.name), []
-    if weights is None and binder.op == "Sum" and not datasums.holds_data(body.term, body.name):
+    if weights is None and binder.op == "Integral":  # by parts
+        slopes = [body.context.normal.form(derivative(term, body.name)) for term in antiderivatives.likely(body, body.form)]
+        if weights := forms.express(body.ring, body.form, [*basis, *slopes], body.name):
+            weights, rest = weights[: len(basis)], [(ONE, _remainder(body, weights, basis))]
+    elif weights is None and not datasums.holds_data(body.term, body.name):
         similar = [j for j, form in enumerate(basis) if form.scale and forms.is_rational_in(body.ring.div(form, body.form), body.atom)]
         if not similar or not (found := hypergeometric.antidifference(body, body.form, [basis[j] for j in similar])):
             return None
         weights, terms, basis = found[1], [terms[j] for j in similar], [basis[j] for j in similar]
-        left = body.ring.add([body.form, *[body.ring.mul(pair).scaled(-1) for pair in zip(weights, basis, strict=True)]])
-        rest = [(ONE, written(body.context, left))]
+        rest = [(ONE, _remainder(body, weights, basis))]
     if weights is None:
         return None
     parts = [(written(body.context, c), term) for c, term in zip(weights, terms, strict=True) if c.scale]
-    return body.splits(parts + rest, "Zeilberger's recurrence" if rest else "linearity")
+    return body.splits(parts + rest, "linearity" if not rest else "Zeilberger's recurrence" if binder.op == "Sum" else "by parts")
+
+
+def _remainder(body: Body, weights: list[Form], basis: list[Form]) -> Term:
+    used = [body.ring.mul(pair).scaled(-1) for pair in zip(weights, basis, strict=False)]
+    return written(body.context, body.ring.add([body.form, *used]))
 
 
 def _logarithms(context: Context, binder: Term, others: list[Term], place: int) -> Theorem | None:

@@ -25,7 +25,7 @@ _MAX_TERMS = 80
 
 def close(body: Body) -> Theorem | None:
     ring, normal = body.ring, body.context.normal
-    terms = list(dict.fromkeys(t for shape in forms.shapes(ring, body.form, body.atom) for t in _likely(body, shape)))
+    terms = list(dict.fromkeys(t for shape in forms.shapes(ring, body.form, body.atom) for t in likely(body, shape)))
     if len(terms) > _MAX_TERMS:
         return None
     weights = forms.express(ring, body.form, [normal.form(derivative(t, body.name)) for t in terms], body.name)
@@ -41,7 +41,7 @@ def close(body: Body) -> Theorem | None:
     return step.because("the fundamental theorem of calculus")
 
 
-def _likely(body: Body, shape: Form) -> list[Term]:
+def likely(body: Body, shape: Form) -> list[Term]:
     ring, x, context = body.ring, body.atom, body.context
     kernel, inner = kernel_of(context, shape, body.name), forms.moving(shape, body.name)
     degrees = {f: len(ring.coefficients(f.poly, x)) - 1 for f in kernel.powers}
@@ -61,7 +61,7 @@ def _likely(body: Body, shape: Form) -> list[Term]:
         for atom in kernel.atoms:
             slope = context.normal.form(derivative(ring.term(atom.form), body.name))
             if not any(a.kind == "function" for a in kernel_of(context, slope, body.name).atoms):
-                extras += _likely(body, ring.mul((forms.moving(slope, body.name), ring.power(x.form, above + 1))))
+                extras += likely(body, ring.mul((forms.moving(slope, body.name), ring.power(x.form, above + 1))))
     lesser = [
         ring.mul([UNITY, *[ring.power(atom.form, n) for atom, n in zip(kernel.atoms, counts, strict=True)]])
         for counts in product(*[range(min(n, 0), max(n, 0) + 2 if below and atom.kind == "log" else max(n, 0) + 1) for atom, n in kernel.atoms.items()])

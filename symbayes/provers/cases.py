@@ -117,7 +117,8 @@ def inductions(context: Context, goal: Term) -> list[tuple[str, Term]]:
     """Integer names in the upper bounds of stuck sums and products, each with a value to start from."""
     stuck = [binder for binder in binders(goal) if binder.op in ("Sum", "Product") and binder.args[2] is not OO]
     found = []
-    for name in dict.fromkeys(name for binder in stuck for name in sorted(binder.args[2].free)):
+    holders = [binder.args[2] for binder in stuck] + [binder for binder in binders(goal) if binder.op == "Integral"]
+    for name in dict.fromkeys(name for holder in holders for name in sorted(holder.free)):
         n = sym(name)
         if name[-1] in "])" or n in context.rational.values or not context.holds(integer(n)):
             continue

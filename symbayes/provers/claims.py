@@ -90,7 +90,7 @@ class Prover:
         if context.contradictory():
             yield lambda: logic.absurd(context, claim).because("this case cannot occur")
             return
-        if lemma := next(lemmas.candidates(self, context, stuck.failures, after(stuck.step, claim)), None):
+        if lemma := next(lemmas.candidates(self, context, stuck.failures, claim, after(stuck.step, claim)), None):
             yield lambda: logic.have(context, lemma, again(context.assume(lemma.claim)))
             return
         step, goal = stuck.step, after(stuck.step, claim)
@@ -162,7 +162,7 @@ class Prover:
             return attempt(context)
         except Unproved as failure:
             step, failures = self.reducer.obstacles(context, term)
-            lemma = next(lemmas.candidates(self, context, [*failures, failure], after(step, term)), None) if left else None
+            lemma = next(lemmas.candidates(self, context, [*failures, failure], term, after(step, term)), None) if left else None
             if lemma is None:
                 raise
             return logic.have(context, lemma, self.with_lemmas(context.assume(lemma.claim), term, attempt, left - 1))

@@ -120,6 +120,14 @@ def value(ring: Ring, c: Sequence[Form], at: Form) -> Form:
     return ring.add([ring.mul((part, ring.power(at, j))) for j, part in enumerate(c)])
 
 
+def substituted(ring: Ring, form: Form, atom: Atom, by: Form) -> Form:
+    parts = [
+        ring.power(value(ring, ring.coefficients(factor.poly, atom), by) if atom in factor.atoms else single(factor), count)
+        for factor, count in form.factors.items()
+    ]
+    return ring.mul([Form(form.scale, {}, form.powers), *parts])
+
+
 def divide(ring: Ring, top: Sequence[Form], bottom: Sequence[Form]) -> tuple[Coefficients, Coefficients]:
     """Quotient and remainder."""
     rest, quotient = list(top), list[Form]()

@@ -41,16 +41,8 @@ def close(reducer: Reducer, context: Context, integral: Term) -> Theorem | None:
     if finite and forms.coefficients(body.ring, body.form, body.atom) and body.form.factors.keys() <= {body.atom}:
         attempts[:2] = attempts[1::-1]
     if low is MINUS_OO and high is OO:
-        attempts.append(lambda: _solved(reducer, context, ranges.cut(context, integral, ZERO).because("split the range")))
+        attempts.append(lambda: reducer.solved(context, ranges.cut(context, integral, ZERO).because("split the range")))
     return reducer.first(attempts, integral)
-
-
-def _solved(reducer: Reducer, context: Context, step: Theorem) -> Theorem | None:
-    """A step with what follows it, if that leaves no integral."""
-    rest, failures = reducer.obstacles(context, step.right)
-    if rest is None or "Integral" in rest.right.ops:
-        raise next((failure for failure in failures if failure.condition), Unproved())
-    return chained(context, step, rest)
 
 
 def _cut_at_kink(body: Body) -> Theorem | None:
@@ -120,6 +112,6 @@ def _substituted(reducer: Reducer, body: Body, forward: Term, backward: Term) ->
     step = chained(context, step, new.becomes(tidy(new.context, new.term))).because("change the variable")  # type: ignore[union-attr]
     reducer.substitutions += 1
     try:
-        return _solved(reducer, context, step)
+        return reducer.solved(context, step)
     finally:
         reducer.substitutions -= 1

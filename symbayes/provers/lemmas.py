@@ -19,10 +19,10 @@ if TYPE_CHECKING:
     from symbayes.provers.claims import Prover
 
 
-def candidates(prover: Prover, context: Context, failures: Sequence[Unproved], goal: Term) -> Iterator[Theorem]:
+def candidates(prover: Prover, context: Context, failures: Sequence[Unproved], claim: Term, goal: Term) -> Iterator[Theorem]:
     """Proved lemmas that are not yet among the facts."""
     conditions = [f.condition for f in failures if f.condition is not None and f.condition.op != "eq"]
-    for source in (_pinned(context, goal), _reduced_facts(prover, context), _squares(prover, context, conditions, goal)):
+    for source in (_pinned(context, goal), _reduced_facts(prover, context), _signed_sums(prover, context, conditions, claim), _squares(prover, context, conditions, goal)):
         for attempt in source:
             if attempt.claim not in context.facts:
                 yield attempt
@@ -59,6 +59,16 @@ def _reduced_facts(prover: Prover, context: Context) -> Iterator[Theorem]:
         if fact.op in RELATIONS and binders(fact) and fact.args[0] is not fact.args[1]:
             if not any(fact in earlier.args for earlier in context.facts if earlier.op == "and"):
                 if found := _restated(prover, context, logic.assumption(context, fact)):
+                    yield found
+
+
+def _signed_sums(prover: Prover, context: Context, conditions: list[Term], claim: Term) -> Iterator[Theorem]:
+    """The sign of a sum as it was written, which linearity would hide."""
+    if any("Sum" in condition.ops for condition in conditions):
+        for total in subterms(claim):
+            if total.op == "Sum" and total.free <= claim.free and "data" in total.ops and total.args[0].op != "data":
+                relation = next((r for r in (lt(0, total), le(0, total)) if context.holds(r)), None)
+                if relation and (found := _restated(prover, context, logic.decide(context, relation))):
                     yield found
 
 

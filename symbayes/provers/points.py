@@ -54,6 +54,22 @@ class Points:
             self.effort += 1
             if self.allows(prefix + rows, self._due[level]):
                 yield prefix + rows
+            elif "[" in name and (point := self._balanced(prefix + rows, level)):
+                yield point
+
+    def _balanced(self, point: Point, level: int) -> Point | None:
+        """The point with the first entry of its last data changed to fit an equation, such as a total of 1."""
+        name = self.names[level]
+        others = tuple(row for row in point if row[:2] != (name, (1,)))
+        for fact in (fact for fact in self._due[level] if fact.op == "eq"):
+            try:
+                at = [Probe((*others, (name, (1,), v)), self.context.ring.tick).value(fact.args[0] - fact.args[1]) for v in (1, 2)]
+            except (Unproved, Undefined):
+                continue
+            if type(at[0]) is type(at[1]) is fmpq and at[0] != at[1]:
+                solved = (*others, (name, (1,), fraction(1 - at[0] / (at[1] - at[0]))))
+                return solved if self.allows(solved, self._due[level]) else None
+        return None
 
     def allows(self, point: Point, facts: Sequence[Term]) -> bool:
         return not facts or all(map(Probe(point, self.context.ring.tick).satisfies, facts))

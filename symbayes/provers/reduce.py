@@ -124,6 +124,13 @@ class Reducer:
             self._met.append(failure)
         return chained(context, *steps)
 
+    def solved(self, context: Context, step: Theorem) -> Theorem:
+        """A step with what follows it, if that leaves no binder of the kind that it began with."""
+        rest, failures = self.obstacles(context, step.right)
+        if rest is None or any(left.op == step.left.op and left not in binders(step.left.args[0]) for left in binders(rest.right) if "data" not in left.ops or left.op != "Sum"):
+            raise next((failure for failure in failures if failure.condition), Unproved())
+        return logic.chain(context, step, rest)
+
     def first(self, attempts: Iterable[Callable[[], Theorem | None]], binder: Term) -> Theorem:
         """The first attempt that works. Of the failures, one that names a missing condition is the most useful."""
         failure = Unproved("No closed form was found for ", binder, ".")

@@ -36,7 +36,7 @@ class Series:
                 raise Unproved("The summand's ratio has a factor that is not linear.")
             (self.a if count > 0 else self.b).extend([root.scaled(-1)] * abs(count))
             self.z = ring.div(self.z, ring.power(ring.sub(body.atom.form, root), count))
-        if len(self.a) == len(self.b) == 1 and ring.sub(self.b[0], self.a[0]).whole == 1:  # z^k/(k + a)
+        if len(self.a) == len(self.b) == 1 and ring.sub(self.b[0], self.a[0]).whole == 1 and self.a[0].whole is not None:
             self.a, self.b = self.a * 2, self.b + self.a
         self.low = self.context.normal.form(body.low)
 
@@ -56,7 +56,7 @@ def close(reducer: Reducer, body: Body) -> Theorem:
     else:
         stops = series.natural([a.scaled(-1) for a in series.a], body.outer.normal.form(body.high))
         plans = [(start, stop) for start in [*starts, None] for stop in [*stops, None]]  # type: ignore[misc]
-    return reducer.first([lambda plan=plan: _between(series, *plan) for plan in plans[:9]], body.binder)  # type: ignore[misc]
+    return reducer.first([lambda plan=plan: _between(reducer, series, *plan) for plan in plans[:9]], body.binder)  # type: ignore[misc]
 
 
 def _without(items: list[Form], item: Form) -> list[Form]:
@@ -64,7 +64,7 @@ def _without(items: list[Form], item: Form) -> list[Form]:
     return items[:place] + items[place + 1 :]
 
 
-def _between(series: Series, start: Form | None, stop: Form | None) -> Theorem | None:
+def _between(reducer: Reducer, series: Series, start: Form | None, stop: Form | None) -> Theorem | None:
     """Sum from the natural start to the natural stop. Where there is none, a cancelled factor makes the bound one."""
     ring, body, context = series.ring, series.body, series.context
     high = None if body.high is OO else context.normal.form(body.high)
@@ -91,7 +91,7 @@ def _between(series: Series, start: Form | None, stop: Form | None) -> Theorem |
     if (lead.constant and lead.scale < 0) or tail.scale < 0:
         low = written(context, start) if lead.constant and lead.scale < 0 else body.low
         top = written(context, stop) if stop is not None and tail.scale < 0 else body.high
-        return _widened(body, low, top)
+        return reducer.solved(context, _widened(body, low, top))
     origin = series.low
     a, b = ([ring.add((x, origin)) for x in group] for group in (a, b))
     count = None if high is None else ring.sub(high, origin)
@@ -138,7 +138,13 @@ def _guesses(series: Series, n: Form | None, a: list[Form], b: list[Form]) -> It
     elif not b:
         yield ("binomial_series", (a[0], z)) if a else ("exponential", (z,))
     elif a:
-        yield ("gauss", (*a, b[0])) if z.whole == 1 else ("logarithmic", (z,))
+        if z.whole == 1:
+            yield "gauss", (*a, b[0])
+        elif b[0].whole is not None:
+            yield "logarithmic", (z,)
+        else:
+            side = 1 if signs.of_form(z) & POSITIVE else -1
+            yield "artanh" if side > 0 else "arctan", (series.context.normal.form(apply("sqrt", ring.term(z.scaled(side)))),)
     elif b[0].constant and b[0].scale.q == 2:
         size = series.context.normal.form(apply("sqrt", ring.term(z.scaled(4))))
         yield "hyperbolic", (UNITY if b[0].scale > 1 else NOUGHT, size)
@@ -152,9 +158,10 @@ def _cite(body: Body, name: str, order: Form, values: tuple[Form, ...]) -> Theor
         shift = ranges.reindex(context, body.binder, body.low, 1).because("shift the index")
         body = Body(context, shift.right)
     parameters = tuple(written(context, value) for value in values)
+    moments = entry.size > len(values)
 
     def arguments(j: int) -> tuple[Term, ...]:
-        return parameters if name == "logarithmic" else (written(context, ring.shift(order, j)), *parameters)
+        return parameters if not moments else (written(context, ring.shift(order, j)), *parameters)
 
     def summand(j: int) -> Term:
         return entry.state(body.x, *arguments(j))[0].args[0]
@@ -165,7 +172,7 @@ def _cite(body: Body, name: str, order: Form, values: tuple[Form, ...]) -> Theor
         finer = Normal(body.context, grains)
         weight = ring.div(finer.form(body.term), finer.form(summand(0)))
     c = forms.coefficients(ring, weight, body.atom) if weight.scale else None
-    if c is None or (len(c) > 1 and name == "logarithmic"):
+    if c is None or (len(c) > 1 and not moments):
         return None
     parts, cited = [], []
     for j in range(len(c)):  # Newton's divided differences, at the zeros of the falling factorials

@@ -9,11 +9,11 @@ from flint import fmpq
 from symbayes.kernel.algebra.ring import Form
 from symbayes.kernel.build import integer, le, minus, plus
 from symbayes.kernel.context import Context
-from symbayes.kernel.definedness import ANALYTIC
+from symbayes.kernel.definedness import ANALYTIC, check_range
 from symbayes.kernel.errors import Unproved
 from symbayes.kernel.rules import logic, ranges
-from symbayes.kernel.signs.sets import POSITIVE
-from symbayes.kernel.terms import ONE, OO, ZERO, Term, apply, body_at, fresh, make, substitute
+from symbayes.kernel.signs.sets import ANY, NULL, POSITIVE, settled
+from symbayes.kernel.terms import ONE, OO, ZERO, Term, apply, body_at, fresh, make, substitute, subterms
 from symbayes.kernel.theorem import Theorem
 from symbayes.provers import datasums, forms, hypergeometric, summation_table
 from symbayes.provers.reduce import Body, Reducer, binders
@@ -43,6 +43,8 @@ def close(reducer: Reducer, context: Context, total: Term) -> Theorem | None:
         return datasums.close(reducer, context, total)
     if not forms.depends(body.form, body.name) and (body.high is not OO or not body.form.scale):
         return body.splits([(written(body.context, body.form), ONE)] if body.form.scale else [], "the terms are equal")
+    if step := _cut_at_change(body):
+        return step
     shapes = forms.shapes(body.ring, body.form, body.atom)
     if len(shapes) > 1:
         return _split(body, shapes)
@@ -50,6 +52,23 @@ def close(reducer: Reducer, context: Context, total: Term) -> Theorem | None:
     if forms.is_rational_in(body.form, body.atom):
         attempts = attempts[1:2]
     return reducer.first(attempts, total)
+
+
+def _cut_at_change(body: Body) -> Theorem | None:
+    """Cut where an absolute value turns, or where a power of zero is 1."""
+    context, ring = body.outer, body.ring
+    for node in subterms(body.term, bodies=False):
+        vanishing = node.op == "pow" and body.context.sign(node.args[0]) == NULL
+        if (node.op == "Abs" or vanishing) and body.name in node.args[-1].free and not settled(body.context.sign(node.args[-1])):
+            c = forms.coefficients(ring, body.context.rational.form(node.args[-1]), body.atom)
+            if c and len(c) == 2 and (vanishing or body.context.sign(node.args[0]) == ANY):
+                middle = written(context, ring.shift(ring.div(c[0], c[1]).scaled(-1), -int(c[1].scale < 0)))
+                step = ranges.cut(context, body.binder, middle)
+                for piece in binders(step.right):
+                    if piece.op == "Sum" and piece.args[0] is body.binder.args[0]:
+                        check_range(context, piece)
+                return step.because("split the range")
+    return None
 
 
 def _split(body: Body, shapes: list[Form]) -> Theorem:

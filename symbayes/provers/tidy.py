@@ -15,7 +15,7 @@ from symbayes.kernel.context import Context
 from symbayes.kernel.errors import Unproved
 from symbayes.kernel.signs.sets import NEGATIVE, POSITIVE
 from symbayes.kernel.terms import BINDERS, HALF, MINUS_OO, ONE, OO, Term, apply, bind, body_at, fresh, make, num, sym
-from symbayes.provers.forms import single
+from symbayes.provers.forms import single, substituted
 
 Sides = tuple[list[Term], list[Term]]  # above and below the line
 
@@ -54,6 +54,8 @@ class Writer:
         if form.constant:
             value = fraction(form.scale)
             return num(value) if value >= 0 else -num(-value)
+        if not form.plain:
+            form = self._digammas(form)
         sums = [f for f, n in form.factors.items() if n == 1 and len(f.poly) > 1]
         if len(sums) == len(form.factors) == 1 and not form.powers and (sums[0].degree == 1 or form.scale.q == 1):
             spread = self._sum(self._groups(form, sums[0]))
@@ -61,17 +63,36 @@ class Writer:
                 return spread
             return min(self._product(form), spread, key=length)
         product = self._product(form)
-        special = [factor for factor in sums if not factor.plain]
+        special = [factor for factor in sums if not _is_simple(factor)]
         if len(special) != 1 or self.flat:
             return product
         spread = self._sum(self._groups(form, special[0]))
         return min(product, spread, key=lambda term: (not self.context.is_defined(term), length(term)))
 
+    def _digammas(self, form: Form) -> Form:
+        """The form with each polygamma function moved to the nearby argument that leaves the least beside it."""
+        ring = self.ring
+        atoms = {a: None for f in form.factors for a in f.atoms if a.kind == "polygamma" and not a.of[0].constant}
+        euler = any(a.kind == "polygamma" and a.of[1] == 0 and a.of[0].whole == 1 for f in form.factors for a in f.atoms)
+        for atom in atoms:
+            options = []
+            for steps in (0, 1, 2, 3, -1):
+                x = ring.shift(atom.of[0], steps)
+                names = [make(atom.term.op, (*atom.term.args[:-1], ring.term(x)))]
+                if euler and not atom.of[1] and self.context.integers.has_form(x):
+                    names.append(apply("harmonic", ring.term(ring.shift(x, -1))))
+                for name in names if self._positive(x) or not steps else ():
+                    value = ring.add((ring.atom(name).form, atom.form, self.normal.form(name).scaled(-1)))
+                    moved = substituted(ring, form, atom, value)
+                    options.append((not self._positive(x), sum(len(f.poly) for f in moved.factors), len(options), moved))
+            form = min(options)[-1]
+        return form
+
     def _groups(self, form: Form, factor: Factor) -> list[Form]:
         """The form multiplied out over one factor: by monomials, or by products of functions if it has any."""
         ring, mask = self.ring, 0
         for atom in factor.atoms:
-            if factor.plain or not atom.plain:
+            if _is_simple(factor) or not _is_simple(atom):
                 mask |= atom.monomial * polynomials.FIELD
         groups: dict[int, polynomials.Poly] = {}
         for monomial, coefficient in factor.poly.items():
@@ -331,6 +352,10 @@ class Writer:
         if exponent.scale.q == 1 and 1 < abs(exponent.scale) < 5:
             return num(prime ** abs(int(exponent.scale))), exponent.scaled(1 / abs(exponent.scale))
         return num(prime), full if abs(beside) > 1 else exponent
+
+
+def _is_simple(factor: Factor) -> bool:
+    return all(atom.plain and atom.term.op not in ("digamma", "polygamma", "harmonic") for atom in factor.atoms)
 
 
 def _even(exponent: Form) -> bool:

@@ -177,9 +177,9 @@ class Refuter:
     def _diverges(self, context: Context, binder: Term) -> Theorem | None:
         attempts: list[tuple[Term, int, tuple[Theorem, ...]]] = []
         try:
-            if binder.op == "Limit":
+            if binder.op in ("Limit", "Derivative"):
                 attempts.append((binder.args[1], 1, ()))
-            elif binder.op != "Derivative":
+            else:
                 body = Body(context, binder)
                 step = self.prover.reducer.reduce(body.context, body.term)
                 term = after(step, body.term)

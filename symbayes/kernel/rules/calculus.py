@@ -125,14 +125,18 @@ def nowhere(context: Context, binder: Term, inner: Theorem) -> Term:
 
 @rule
 def diverges(context: Context, term: Term, end: Term, side: int, *rewriting: Theorem) -> Term:
-    """A limit, series or integral is undefined, by its body's behaviour on one side of `end`.
+    """A limit, derivative, series or integral is undefined, by its body's behaviour on one side of `end`.
 
     A premise may first give the body another form: a step for the body, in the context `inside` the binder.
     """
-    require(term.op in ("Sum", "Integral", "Limit") and side in (1, -1), term, " cannot diverge.")
+    require(term.op in ("Sum", "Integral", "Limit", "Derivative") and side in (1, -1), term, " cannot diverge.")
     subject = term
+    if term.op == "Derivative":
+        _, x, body = context.inside(term)
+        point = term.args[1]
+        subject = bind("Limit", x.value, (body - body_at(term, point)) / (x - point), point)
     for theorem in rewriting[:1]:
-        require(term.op != "Limit", "a limit is rewritten by a step of its own")
+        require(subject.op != "Limit", "a limit is rewritten by a step of its own")
         inside, x, body = context.inside(term)
         left, right = step(inside, theorem)
         require(left is body or (term.op == "Sum" and left is apply("Abs", body)), "the step is about another term")
@@ -142,8 +146,8 @@ def diverges(context: Context, term: Term, end: Term, side: int, *rewriting: The
             found = one_sided_limit(context, subject, OO, 1)
             require(term.args[2] is OO and (found is OO or context.holds(lt(0, found))), "the terms may tend to zero")
             return apply("undefined", term)
-    if term.op == "Limit":
-        found_limits = convergence.limits(context, term)
+    if subject.op == "Limit":
+        found_limits = convergence.limits(context, subject)
         apart = len(found_limits) == 2 and context.holds(ne(*found_limits))
         require(apart or any(found in INFINITIES for found in found_limits), term, " may exist.")
         return apply("undefined", term)

@@ -25,6 +25,8 @@ from symbayes.kernel.terms import HALF, MINUS_OO, OO, Term, apply
 if TYPE_CHECKING:
     from symbayes.kernel.context import Context
 
+OPENED = "#s"
+
 
 def sign(context: Context, term: Term) -> int:
     op, args, of = term.op, term.args, context.sign
@@ -83,10 +85,15 @@ def _of_power(context: Context, base: Term, exponent: Term) -> int:
     return signs & NULL | NONZERO
 
 
+def _opened(context: Context, binder: Term) -> tuple[Context, Term, Term]:
+    """The context under a binder, with a name that marks it as opened for a sign: see `Signs.outside`."""
+    return context.inside(binder, f"{OPENED}{len(context.names | binder.free)}")
+
+
 def _of_binder(context: Context, term: Term) -> int:
     low, high = term.args[1:]
     try:
-        inner, _, body = context.inside(term)
+        inner, _, body = _opened(context, term)
     except Unproved:
         return ANY
     signs = inner.sign(body)
@@ -124,7 +131,7 @@ def bounds(context: Context, atom: Atom) -> Iterator[tuple[Form, int]]:
         elif not of(1 - base) & NEGATIVE and not of(1 + base) & NEGATIVE and not of(exponent) & NEGATIVE:
             yield from ((ring.add((UNITY, x.scaled(side))), NONNEGATIVE) for side in (1, -1))
     elif op == "Sum" and args[2] is not OO:
-        inner, _, body = context.inside(term)
+        inner, _, body = _opened(context, term)
         count = form(args[2] - args[1] + 1)
         for side, bound in zip((1, -1), inner.signs.bounds(body), strict=True):
             if bound:
@@ -132,7 +139,7 @@ def bounds(context: Context, atom: Atom) -> Iterator[tuple[Form, int]]:
                 strict = not inner.sign(body - bound) & NULL and context.signs.of_form(count) == POSITIVE
                 yield gap, POSITIVE if strict else NONNEGATIVE
     elif op == "Product":
-        inner, _, body = context.inside(term)
+        inner, _, body = _opened(context, term)
         if not inner.sign(body) & NEGATIVE and (signs := inner.sign(body - 1)) & NONZERO != NONZERO:
             yield ring.sub(x, UNITY), signs | NULL
 

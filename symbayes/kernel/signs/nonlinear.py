@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import reduce
 from math import comb
 from typing import TYPE_CHECKING
 
@@ -73,7 +74,8 @@ class Search:
         for atom in factor.atoms:
             parts = polynomials.collect(factor.poly, atom.variable)
             lows, highs = self._bounds(atom)
-            if not lows and not highs and max(parts) % 2 and parts[max(parts)].keys() == {0}:
+            free = not lows and not highs and not any(other.term.args for other in factor.atoms)
+            if free and max(parts) % 2 and parts[max(parts)].keys() == {0}:
                 return  # it runs from minus to plus infinity
             ties = sum(not bound.constant for bound, _ in lows + highs)
             plans.append(((not atom.term.args, -ties, -len(highs), max(parts), repr(atom.term)), atom, lows, highs))
@@ -92,6 +94,11 @@ class Search:
                 yield ANY if gap & NEGATIVE else lead | gap & NULL
             elif not any(part.scale for part in c[1::2]):
                 yield self._beyond(c[::2], not self.signs.of_factor(atom) & NULL)
+        levels: dict[int, polynomials.Poly] = {}
+        for monomial, coefficient in factor.poly.items():
+            levels.setdefault(monomial % polynomials.FIELD, {})[monomial] = coefficient
+        if len(levels) > 1:  # the terms of each degree on their own
+            yield reduce(of_sum, [self._of(ring.from_poly(part)) for part in levels.values()])
 
     def _bounds(self, atom: Atom) -> tuple[list[Bound], list[Bound]]:
         ring, field = self.ring, atom.monomial * polynomials.FIELD

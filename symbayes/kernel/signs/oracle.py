@@ -16,7 +16,7 @@ from symbayes.kernel.errors import Unproved
 from symbayes.kernel.signs.linear import Constraint, Range
 from symbayes.kernel.algebra.polynomials import Poly
 from symbayes.kernel.algebra.ring import Atom, Factor, Form, fraction
-from symbayes.kernel.terms import Number, Term
+from symbayes.kernel.terms import BINDERS, Number, Term
 
 if TYPE_CHECKING:
     from symbayes.kernel.context import Context
@@ -36,6 +36,8 @@ class Signs:
         self._local: dict[Atom, list[Constraint]] = {}
         self._terms: dict[Term, int] = {}
         self._pending = facts
+        new = context.names - context.parent.names if context.parent else ()
+        self._opened = [name for name in new if name.startswith(functions.OPENED)]
 
     def digest(self) -> None:
         for fact in self._pending:
@@ -157,7 +159,15 @@ class Signs:
         return gcd(*[factor.poly[m] for m in moving]) > 1 and all(map(self.context.integers.has_monomial, moving))
 
     def atom_sign(self, atom: Atom) -> int:
-        return self._structural(atom.term)
+        outside = self.outside(atom)
+        return outside.atom_sign(atom) if outside else self._structural(atom.term)
+
+    def outside(self, atom: Atom) -> Signs | None:
+        """Where to ask about a sum that is not under the binder opened here. Opening it again might never end."""
+        parent = self.context.parent
+        if parent is None or not self._opened or BINDERS.isdisjoint(atom.term.ops):
+            return None
+        return parent.signs if atom.free.isdisjoint(self._opened) else None
 
     def _of_monomial(self, monomial: int) -> int:
         signs = POSITIVE
@@ -231,6 +241,8 @@ class Signs:
 
     def about(self, atom: Atom) -> list[Constraint]:
         """What holds of an atom where it is defined."""
+        if outside := self.outside(atom):
+            return outside.about(atom)
         rows = self._local.get(atom)
         if rows is None:
             self._local[atom] = []

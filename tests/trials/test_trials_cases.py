@@ -25,7 +25,7 @@ def chance(rule, sequence, point):
     names = {name: sympy.Rational(value) for name, value in point.items()}
     total = sympy.Integer(1)
     for n, outcome in enumerate(sequence):
-        p = sympy.sympify(rule, {**names, "n": sympy.Integer(n), "s": sympy.Integer(sum(sequence[:n]))})
+        p = sympy.sympify(rule, {**names, "n": sympy.Integer(n), "s": sympy.Integer(sum(sequence[:n]))}).doit()
         total *= p if outcome else 1 - p
         if total == 0:
             break
@@ -47,7 +47,9 @@ def test_rule(case):
     assert bool(verdict) == case["exchangeable"]
     if verdict:
         named = case["mixing"] != "other"
-        check_prior(case["rule"], case["assume"], [next(iter(case["mixing"])).title()] if named else ["Density", "Blend"])
+        check_prior(
+            case["rule"], case["assume"], [next(iter(case["mixing"])).title()] if named else ["Density", "Blend"]
+        )
     else:
         first, second = verdict.sequences
         assert len(first) == case["first_failure"] and sorted(first) == sorted(second)
@@ -89,6 +91,8 @@ def ratio(joint):
         ("(s + pi)/(n + 2*pi)", "", "Beta"),
         ("(s + sqrt(2))/(n + 3)", "", "Beta"),
         ("(exp(a) + s)/(exp(a) + 1 + n)", "", "Beta"),
+        ("(exp(s+1) + exp(n-s))/((1 + exp(1))*(exp(s) + exp(n-s)))", "", "Atoms"),
+        (ratio("Integral(u^S*(1-u)^F*(1+u), (u,0,1))"), "", "Density"),
         ("(z + s)/(z + k + n)", "z > 0, k > 0", "Beta"),
         ("(s + 0^n/3)/(n + 0^n)", "", "Atoms"),
         ("(s + a*0^n)/(n + (a + b)*0^n)", "a > 0, b > 0", "Atoms"),
@@ -144,6 +148,10 @@ def test_a_verdict_for_some_n_says_so():
     assert not sb.exchangeable(rule, 7) and not sb.exchangeable(rule, 1000)
     assert sb.exchangeable(sb.PolyaUrn("a", "b"), 10**6)
     assert sb.exchangeable(sb.PredictiveRule("(5-s)/(10-n)"), 10)
+
+
+def test_a_late_failure_at_a_computed_number():
+    assert len(sb.exchangeable(sb.PredictiveRule("(s+1)/(2*n + 2 - 2^6 + Abs(n - 2^6))")).sequences[0]) == 66
 
 
 def test_a_function_is_never_proved_for_every_n():

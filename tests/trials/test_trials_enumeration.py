@@ -7,7 +7,16 @@ from itertools import pairwise, product
 from random import Random
 
 import pytest
-from brute_force import as_fraction, binary, depends_only_on, first_failure, is_exchangeable, law_of, random_law, replayed
+from brute_force import (
+    as_fraction,
+    binary,
+    depends_only_on,
+    first_failure,
+    is_exchangeable,
+    law_of,
+    random_law,
+    replayed,
+)
 from scipy.optimize import linprog
 
 import symbayes as sb
@@ -104,7 +113,10 @@ def test_a_random_rule_of_the_history(seed):
 
 def extends(counts, size):
     n = len(counts) - 1
-    matrix = [[math.comb(k, s) * math.comb(size - k, n - s) / math.comb(size, n) for k in range(size + 1)] for s in range(n + 1)]
+    matrix = [
+        [math.comb(k, s) * math.comb(size - k, n - s) / math.comb(size, n) for k in range(size + 1)]
+        for s in range(n + 1)
+    ]
     return linprog([0] * (size + 1), A_eq=matrix, b_eq=list(map(float, counts))).status == 0
 
 
@@ -135,7 +147,10 @@ def test_urns_and_the_distance_from_iid(seed):
         abs(sum(mass * ((x[:k] == start) - math.prod(F(x.count(c), n) for c in start)) for x, mass in law.items()))
         for start in product(letters, repeat=k)
     )
-    assert replayed(sb.distance_from_iid(table, k)).value == (distance, min(F(2 * len(letters) * k, n), F(k * (k - 1), n)))
+    assert replayed(sb.distance_from_iid(table, k)).value == (
+        distance,
+        min(F(2 * len(letters) * k, n), F(k * (k - 1), n)),
+    )
 
 
 def chain_chances(seen):
@@ -226,7 +241,10 @@ def test_partitions(d, theta):
 def test_long_laws_of_the_count():
     n, a, b = 60, F(3, 2), F(5, 2)
     law = [
-        math.comb(n, s) * math.prod(a + j for j in range(s)) * math.prod(b + j for j in range(n - s)) / math.perm(n + 3, n)
+        math.comb(n, s)
+        * math.prod(a + j for j in range(s))
+        * math.prod(b + j for j in range(n - s))
+        / math.perm(n + 3, n)
         for s in range(n + 1)
     ]
     for model in (sb.PolyaUrn(a, b), sb.Mixture(sb.Beta(a, b)), sb.PredictiveRule("(s + 3/2)/(n + 4)")):

@@ -129,6 +129,15 @@ class Trials(Displayed):
             totals.setdefault(tag, []).append(ring.mul((mass, self.closing(exact, state))))
         return {tag: total for tag, forms in totals.items() if (total := ring.add(forms)).scale}
 
+    def visit(self, exact: Exact, n: int) -> None:
+        """Make every move that n trials can make, so that each is checked."""
+        layer = {self.start: None}
+        for _ in range(n):
+            exact.ring.tick()
+            layer = {after: None for state in layer for _, weight, after in self.moves(exact, state) if weight.scale}
+        for state in layer:
+            self.closing(exact, state)
+
     def compositions(self, exact: Exact, n: int) -> dict[Counts, Form]:
         """The law of the counts of all the outcomes."""
         places = {letter: place for place, letter in enumerate(self.letters)}

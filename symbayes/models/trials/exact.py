@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from symbayes.kernel.algebra.ring import Form, constant, fraction
 from symbayes.kernel.build import eq
+from symbayes.kernel.definedness import ANALYTIC
 from symbayes.kernel.errors import InputError, Unproved
 from symbayes.kernel.refutation import Counterexample
 from symbayes.kernel.terms import Number, Term, Text, num, sym
@@ -54,6 +55,12 @@ class Exact:
 
     def form(self, value: Term | Number) -> Form:
         return self.context.normal.form(value) if isinstance(value, Term) else constant(value)
+
+    def solved(self, term: Term) -> Term:
+        """The term, with any integral, limit or derivative in it worked out."""
+        return (
+            term if ANALYTIC.isdisjoint(term.ops) else self.once(term, lambda: self.ledger.evaluate(term, self.facts))
+        )
 
     def term(self, form: Form) -> Term:
         """A readable term for a form. The guess is checked, since a form may have poles that its term had not."""
@@ -126,6 +133,13 @@ class Exact:
             return work()
         finally:
             del self.ledger.findings[mark:]
+
+
+def in_pairs(operation: Callable[[Value, Value], Value], items: list[Value]) -> Value:
+    """Combine neighbours, round by round, so that large numbers meet only a few times."""
+    while len(items) > 1:
+        items = [*map(operation, items[::2], items[1::2]), *items[len(items) - len(items) % 2 :]]
+    return items[0]
 
 
 def at_point(point: Point) -> str:

@@ -58,11 +58,11 @@ def read_size(value: Any, name: str = "n", least: int = 1) -> int:
 
 
 def spelled(sequence: Path) -> str:
-    """`0110`; a long run is shortened, as in `1 (100 times) 0`."""
+    """`0110`; a long run is shortened, as in `100 times 1, then 0`."""
     words = list(map(str, sequence))
     runs = [(word, len(list(run))) for word, run in groupby(words)]
     if any(length > 20 for _, length in runs):
-        return " ".join(word if length == 1 else f"{word} ({length} times)" for word, length in runs)
+        return ", then ".join(word if length == 1 else f"{length} times {word}" for word, length in runs)
     return ("" if all(len(word) == 1 for word in words) else " ").join(words)
 
 

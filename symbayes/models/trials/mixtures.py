@@ -44,7 +44,7 @@ class Blend(Distribution):
 
     @property
     def parameters(self) -> tuple[Any, ...]:
-        return tuple((law.with_symbols(self.symbols), self._sympy(weight)) for law, weight in self.parts)
+        return tuple((law, self._sympy(weight)) for law, weight in self.parts)
 
     def requirements(self) -> tuple[Term, ...]:
         inner = [need for law, _ in self.parts for need in law.requirements()]
@@ -75,6 +75,14 @@ def prior_from_data(data: Any) -> Distribution:
     if data[0] == "Blend":
         return Blend([(prior_from_data(law), weight) for law, weight in data[1:]])
     return from_data(data)
+
+
+def knowing(prior: Distribution, facts: Sequence[Term], symbols: Mapping[str, Any]) -> Distribution:
+    """The same law with the assumptions under which it was found, which its moments may need, and the caller's symbols."""
+    terms = [knowing(term, facts, symbols) if isinstance(term, Distribution) else term for term in prior.terms]
+    law = prior.of(*terms, symbols=symbols)
+    law.facts = tuple(facts)
+    return law
 
 
 def pieces(prior: Distribution, weight: Term | int = 1) -> list[tuple[Distribution, Term]]:
@@ -111,6 +119,15 @@ class Mixture(Trials):
     def by_moments(self) -> bool:
         """Whether part of the prior is given only by moments, which are taken on trust to be those of a law."""
         return any(isinstance(law, Moments) for law, _ in self.pieces)
+
+    def is_positive(self, context: Context) -> bool:
+        """Whether the prior certainly has weight strictly between 0 and 1, so that every sequence is possible."""
+        claims = [
+            (lt(0, weight), *inside)
+            for law, weight in self.pieces
+            for inside in ([(lt(0, w), lt(0, z), lt(z, 1)) for z, w in law.atoms] if isinstance(law, Atoms) else [()])
+        ]
+        return not self.by_moments and any(all(map(context.holds, claim)) for claim in claims)
 
     def _requirements(self) -> list[Term]:
         found = list(self.prior.requirements())

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Mapping, Sequence
+from itertools import accumulate
+from operator import mul
 from typing import Any, NamedTuple
 
 from flint import fmpq
@@ -45,9 +47,9 @@ class Rule(Trials):
         return [(letter, forms[place], self.after(state, place)) for place, letter in enumerate(self.letters)]
 
     def _forms(self, exact: Exact, state: Any) -> Sequence[Form]:
-        chances = self.chances(state)
-        if not self.parameters and (numbers := self._numbers(exact, state, chances)):
+        if not self.parameters and (numbers := self._numbers(exact, state)):
             return numbers
+        chances = list(map(exact.solved, self.chances(state)))
         if (exact.strict or not self.parameters) and not exact.doubts and not self.is_sound(exact):
             exact.once((self.token, state), lambda: self._check_state(exact, state, chances))
         try:
@@ -56,17 +58,23 @@ class Rule(Trials):
             self._check_state(exact, state, chances)
             raise
 
-    def _numbers(self, exact: Exact, state: Any, chances: Sequence[Term]) -> list[Form] | None:
+    def _numbers(self, exact: Exact, state: Any) -> list[Form] | None:
+        """The chances, if plain evaluation finds them to be rational."""
         try:
-            values = [value_at(chance) for chance in (chances[1:] if self.letters == BINARY else chances)]
+            values = self._evaluated(state, self.letters[self.letters == BINARY :])
         except Undefined:
-            raise self._refusal(exact, state, chances) from None
-        if not all(isinstance(value, fmpq) for value in values):
+            raise self._refusal(exact, state, self.chances(state)) from None
+        except Unproved:
+            return None
+        if not all(type(value) is fmpq for value in values):
             return None
         values = [1 - values[0], values[0]] if self.letters == BINARY else values
-        if min(values) < 0 or sum(values) != 1:
-            raise self._refusal(exact, state, chances)
+        if min(values) < 0 or self.letters != BINARY and sum(values) != 1:
+            raise self._refusal(exact, state, self.chances(state))
         return list(map(Form, values))
+
+    def _evaluated(self, state: Any, letters: Path) -> list[Any]:
+        return list(map(value_at, self.chances(state)[-len(letters) :]))
 
     def _check_state(self, exact: Exact, state: Any, chances: Sequence[Term]) -> None:
         claim = self.is_law(chances)
@@ -80,7 +88,7 @@ class Rule(Trials):
         if exact.point is not None or not self.parameters:
             raise self._refusal(exact, state, chances)
         # It fails for some values of the parameters: an error if the state is reached for those values.
-        self.spread(exact.at(witness, self.parameters), self.depth(state) + 1, None, lambda *_: None)
+        self.visit(exact.at(witness, self.parameters), self.depth(state) + 1)
         exact.doubts.append(
             Unproved(f"It could not be shown that the rule is a chance wherever {self.where(state)} is reached.")
         )
@@ -256,15 +264,22 @@ class PredictiveRule(CountRule):
         values = {"s": counts[1]} if self.letters == BINARY else {str(name): count for name, count in counts.items()}
         return substitute(self.formulas[letter], {**values, "n": total})
 
+    def _evaluated(self, state: Counts, letters: Path) -> list[Any]:
+        point = dict(zip(self.own, (sum(state), *state[-len(letters) :]), strict=True))
+        return [value_at(self.formulas[letter], point) for letter in letters]
+
     def tally(self, exact: Exact, n: int, of: Letter) -> Callable[[int], Form]:
+        """In n steps, not n^2, if the rule is rational, exchangeable, and can reach every state."""
         from symbayes.models.trials.questions.induction import prove_swaps
 
         if n > 30 and self.letters == BINARY and self.weight(exact, (1, 0)).scale:
-            strict = Exact(exact.ledger, exact.facts)
+            strict = exact.assuming()
             if strict.attempt(lambda: strict.quietly(lambda: prove_swaps(strict, self))):
-                moves = [self.moves(exact, (n - 1 - s, s)) for s in range(n)]
-                law = by_ratios(exact, self.weight(exact, (0,) * n), [exact.ring.div(m[1][1], m[0][1]) for m in moves])
-                return lambda count: law[count if of == 1 else n - count]
+                first = self.weight(exact, (0,) * n)
+                odds = [exact.ring.div(*self._forms(exact, (n - 1 - s, s))[::-1]) for s in range(n)]
+                if all(form.constant for form in (first, *odds)):
+                    law = by_ratios(first.scale, [form.scale for form in odds])
+                    return lambda count: Form(law[count if of == 1 else n - count])
         return super().tally(exact, n, of)
 
     def describe(self) -> Text:
@@ -276,9 +291,7 @@ class PredictiveRule(CountRule):
         return "rule", self.formulas[1] if self.letters == BINARY else tuple(self.formulas.items())
 
 
-def by_ratios(exact: Exact, first: Form, odds: Sequence[Form], least: int = 0) -> list[Form]:
+def by_ratios(first: fmpq, odds: Sequence[fmpq], least: int = 0) -> list[fmpq]:
     """An exchangeable law of the count, from P(S = least) and the odds on the last trial after each count."""
-    law, n = [first], least + len(odds)
-    for s, ratio in enumerate(odds, least):
-        law.append(exact.ring.mul((ratio.scaled(fmpq(n - s, s + 1)), law[-1])))
-    return law
+    n = least + len(odds)
+    return list(accumulate((ratio * (n - s) / (s + 1) for s, ratio in enumerate(odds, least)), mul, initial=first))

@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import islice, product
 from math import comb
-from operator import itemgetter
+from operator import add, itemgetter
 from os import PathLike
 from typing import Any, TypeAlias
 
@@ -23,7 +23,7 @@ from symbayes.kernel.evaluate import Undefined, value_at
 from symbayes.kernel.terms import Term, Text, lift, num
 from symbayes.models.distributions.base import certainly_false
 from symbayes.models.trials.base import MAX_ROWS, Move, Trials
-from symbayes.models.trials.exact import Exact
+from symbayes.models.trials.exact import Exact, in_pairs
 from symbayes.models.trials.letters import (
     BINARY,
     SEPARATORS,
@@ -138,14 +138,12 @@ class JointTable(Trials, Mapping[Path, Any]):
                 raise InputError(f"the row {spelled(self.decoded(key))} has the negative probability {entry}")
             else:
                 numerators[entry.denominator] += entry.numerator * repeats
-        parts = [fmpq(top, bottom) for bottom, top in numerators.items()] or [fmpq(0)]
-        while len(parts) > 1:  # in pairs, so that many denominators cost little more than their product
-            parts = [sum(parts[j + 1 : j + 2], parts[j]) for j in range(0, len(parts), 2)]
-        self.total = plus(*(times(repeats, term) for term, repeats in uses.items()), fraction(parts[0]))
+        numbers = in_pairs(add, [fmpq(0), *(fmpq(top, bottom) for bottom, top in numerators.items())])
+        self.total = plus(*(times(repeats, term) for term, repeats in uses.items()), fraction(numbers))
         self._accept(reader, list(uses))
         self.facts += assumed
         if not uses and self.total.value != 1:
-            raise InputError(_wrong_total(parts[0]))
+            raise InputError(_wrong_total(numbers))
 
     @staticmethod
     def from_counts(counts: Iterable[Any], *, assume: Any = None) -> JointTable:

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from operator import mul
 from typing import Any
+
+from flint import fmpq
 
 from symbayes.kernel.algebra.ring import NOUGHT, Form
 from symbayes.kernel.build import integer, le, lt, over, plus, times
@@ -11,8 +14,8 @@ from symbayes.kernel.context import Context
 from symbayes.kernel.errors import InputError
 from symbayes.kernel.terms import ONE, ZERO, Term, Text, num
 from symbayes.models.trials.base import needs
-from symbayes.models.trials.exact import Exact, listed
-from symbayes.models.trials.letters import BINARY, Letter, arrangements, read_letters
+from symbayes.models.trials.exact import Exact, in_pairs, listed
+from symbayes.models.trials.letters import BINARY, Letter, Path, arrangements, read_letters
 from symbayes.models.trials.rules import CountRule, States, by_ratios
 from symbayes.syntax.inputs import Reader
 from symbayes.syntax.text import show
@@ -71,26 +74,37 @@ class Urn(CountRule):
     def is_sound(self, exact: Exact) -> bool:
         return True  # a colour that has run out has chance 0, so no count of balls is ever negative
 
+    def _run(self, exact: Exact, balls: Term, length: int) -> Form:
+        """balls * (balls + step) * ..., with this many factors."""
+        factors, step = exact.once((self.token, balls), lambda: [exact.form(balls)]), exact.form(self.step)
+        while len(factors) < length:
+            factors.append(exact.ring.add((factors[-1], step)))
+        if factors[0].constant and step.constant:
+            return Form(in_pairs(mul, [fmpq(1), *(factor.scale for factor in factors[:length])]))
+        return exact.ring.mul(factors[:length])
+
+    def weight(self, exact: Exact, sequence: Path) -> Form:
+        """The product of the conditionals, with the numerators of each colour gathered."""
+        exact.ring.tick()
+        if not set(sequence) <= set(self.letters):
+            return NOUGHT
+        runs = [self._run(exact, balls, sequence.count(letter)) for letter, balls in self.balls.items()]
+        return exact.ring.div(exact.ring.mul(runs), self._run(exact, self.size, len(sequence)))
+
     def tally(self, exact: Exact, n: int, of: Letter) -> Callable[[int], Form]:
-        ring, step = exact.ring, exact.form(self.step)
-        these = exact.form(self.balls[of])
-        size = exact.form(self.size)
-
-        def run(first: Form) -> list[Form]:
-            if first.constant and step.constant:
-                return [Form(first.scale + step.scale * j) for j in range(n)]
-            return [ring.add((first, step.scaled(j))) for j in range(n)]
-
-        ones, zeros, totals = run(these), run(ring.sub(size, these)), run(size)
-        least = n - next((j for j, form in enumerate(zeros) if not form.scale), n)  # the other colours may run out
-        if not self.endless and not all(form.constant for form in zeros):
-            return lambda s: ring.div(ring.mul(ones[:s] + zeros[: n - s]), ring.mul(totals)).scaled(
-                arrangements((s, n - s))
-            )
-        first = ring.div(ring.mul(ones[:least] + zeros[: n - least]), ring.mul(totals))
-        odds = [ring.div(ones[s], zeros[n - 1 - s]) for s in range(least, n)]
-        law = by_ratios(exact, first.scaled(arrangements((least, n - least))), odds, least)
-        return lambda s: law[s - least] if s >= least else NOUGHT
+        others = plus(*(balls for letter, balls in self.balls.items() if letter != of))
+        forms = [exact.form(term) for term in (self.balls[of], others, self.step)]
+        if not all(form.constant for form in forms):
+            two = Urn({1: self.balls[of], 0: others}, reinforcement=self.step)
+            return lambda s: two.weight(exact, (1,) * s + (0,) * (n - s)).scaled(arrangements((s, n - s)))
+        a, b, c = (form.scale for form in forms)
+        least = max(n - int(b), 0) if c < 0 else 0  # the other colours may run out
+        draws = [a + c * j for j in range(least)] + [b + c * j for j in range(n - least)]
+        first = in_pairs(
+            mul, [fmpq(arrangements((least, n - least))), *(x / (a + b + c * j) for j, x in enumerate(draws))]
+        )
+        law = by_ratios(first, [(a + c * s) / (b + c * (n - 1 - s)) for s in range(least, n)], least)
+        return lambda s: Form(law[s - least]) if s >= least else NOUGHT
 
     def describe(self) -> Text:
         balls = listed((count, f" of colour {letter}") for letter, count in self.balls.items())

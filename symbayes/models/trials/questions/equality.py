@@ -13,7 +13,7 @@ from symbayes.kernel.terms import ZERO, Term, Text, fresh, make, sym
 from symbayes.models.trials.base import Trials, capital
 from symbayes.models.trials.exact import Exact
 from symbayes.models.trials.functions import ListedRule
-from symbayes.models.trials.letters import Letter, Path, chance_of
+from symbayes.models.trials.letters import Letter, Path, chance_of, compositions
 from symbayes.models.trials.mixtures import Mixture
 from symbayes.models.trials.partitions import PitmanYor
 from symbayes.models.trials.questions import induction
@@ -82,12 +82,19 @@ def compare(exact: Exact, first: Trials, second: Trials, n: int) -> Mismatch | l
     Sequences that reach the same two states with the same weights have the same future, so one stands for all.
     Between two rules the weights do not matter for as long as their chances have been identical.
     """
+    symmetric = first.symmetric and second.symmetric  # then the states fix the weights
+    if symmetric and set(first.letters) == set(second.letters):
+        # Shorter sequences are sums of these, so they are looked at only to find the shortest difference.
+        runs = (zip(first.letters, counts, strict=True) for counts in compositions(n, len(first.letters)))
+        paths = (tuple(letter for letter, count in run for _ in range(count)) for run in runs)
+        last = [Side(first, path, first.weight(exact, path)) for path in paths]
+        if all(exact.same(side.probability, second.weight(exact, side.sequence)) for side in last):
+            return last
     ring, differ, models = exact.ring, Comparer(exact), (first, second)
     layer: dict[Any, tuple[tuple[Any, ...], tuple[Form, ...], Path, bool]] = {
         None: ((first.start, second.start), (UNITY, UNITY), (), first.conditional and second.conditional)
     }
     sides: list[Side] = []
-    symmetric = first.symmetric and second.symmetric  # then the states fix the weights
     for _ in range(n):
         following, sides = {}, []
         for states, masses, path, alike in layer.values():
@@ -174,7 +181,9 @@ def prove_same(exact: Exact, first: Trials, second: Trials) -> Text:
     if isinstance(first, Mixture) and isinstance(second, Mixture) and len(first.letters) != 2:
         states = every_state(first.letters, names_in(exact, first, second))
         closed = [mixture.closed(exact, states.counts, states.facts, None) for mixture in (first, second)]
-        ledger.prove(eq(*closed), (*exact.facts, *states.facts), ("After ", *states.words, ", the two probabilities are:"))
+        ledger.prove(
+            eq(*closed), (*exact.facts, *states.facts), ("After ", *states.words, ", the two probabilities are:")
+        )
         return ("The two mixtures give every sequence the same probability.",)
     return _same_moments(exact, first, second)
 

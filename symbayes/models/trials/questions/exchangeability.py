@@ -7,18 +7,22 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from symbayes.kernel.errors import InputError, OutOfTime, Unproved
+from flint import fmpq
+
+from symbayes.kernel.errors import InputError, Unproved
+from symbayes.kernel.evaluate import Undefined, value_at
 from symbayes.kernel.terms import Term, Text, subterms
 from symbayes.models.trials.base import Trials, capital
 from symbayes.models.trials.chains import MarkovRule
 from symbayes.models.trials.exact import Exact
 from symbayes.models.trials.functions import ListedRule
-from symbayes.models.trials.letters import BINARY, Path, arrangements, counted, read_sequence
+from symbayes.models.trials.letters import Path, arrangements, counted, read_sequence
 from symbayes.models.trials.mixtures import Mixture
 from symbayes.models.trials.partitions import PitmanYor
 from symbayes.models.trials.questions import induction, symmetry
 from symbayes.models.trials.questions.asking import begin, conclude, put, settled
 from symbayes.models.trials.questions.mismatch import Mismatch, Side, provisos, refutation
+from symbayes.models.trials.questions.range_check import refuse_unsound
 from symbayes.models.trials.rules import CountRule, PredictiveRule, every_state, names_in
 from symbayes.models.trials.tables import JointTable
 from symbayes.questions.ledger import DEFAULT_TIMEOUT, Ledger, question
@@ -26,8 +30,8 @@ from symbayes.questions.verdict import Verdict
 
 FIRST_LOOK = 3  # trials that are compared one by one before a proof for every n is tried
 LONG = 64  # beyond this many trials, a proof for every n is tried first
+_FURTHEST = 2000
 _SHOWN_CLASSES = 7
-_RANGE_LOOK = 24
 
 
 def exchangeable(
@@ -91,32 +95,11 @@ def extent(model: Trials, n: int | None) -> str:
 def refuted(exact: Exact, mismatch: Mismatch, n: int | None, decide: Any) -> Verdict:
     """The refutation, with the parameters for which the statement holds. A rule that is no law at all is refused."""
     verdict = refutation(exact, mismatch)
-    exact.ledger.choose(lambda: _refuse_unsound(exact.assuming(), (mismatch.left.model, mismatch.right.model), n))
+    exact.ledger.choose(lambda: refuse_unsound(exact.assuming(), (mismatch.left.model, mismatch.right.model), n))
     mark = len(exact.ledger.findings)
     found = provisos(exact, mismatch, decide)
     remark = (" ", *exact.ledger.findings.pop().text) if len(exact.ledger.findings) > mark else ()
     return replace(verdict, provisos=found, why=(*verdict.why, *remark))
-
-
-def _refuse_unsound(exact: Exact, models: Sequence[Trials], n: int | None) -> None:
-    """Look further for a state at which a rule leaves [0, 1]. Reaching one raises `InputError`."""
-    for rule in models[: 1 if models[0] is models[1] else 2]:
-        with suppress(Unproved, OutOfTime):
-            if isinstance(rule, ListedRule) and not rule.parameters:
-                rule.spread(exact, rule.length or 0, None, lambda *_: None)
-            if not isinstance(rule, PredictiveRule) or rule.is_sound(exact):
-                continue
-            if not rule.parameters:
-                rule.spread(exact, min(n or _RANGE_LOOK, _RANGE_LOOK // (len(rule.letters) - 1)), None, lambda *_: None)
-            states = every_state(rule.letters, names_in(exact, rule))
-            claim = rule.is_law([rule.chance(letter, states) for letter in rule.letters])
-            witness = exact.ledger.refute(claim, (*exact.facts, *states.facts)).witness
-            point = exact.at(witness, rule.parameters)
-            path = tuple(
-                x for x, count in states.counts.items() for _ in range(min(point.form(count).whole or 0, 5000))
-            )
-            for order in (path, path[::-1]) if n is None or len(path) < n else ():
-                rule.weight(point, (*order, rule.letters[0]))
 
 
 def decide_exchangeable(exact: Exact, model: Trials, n: int | None, thorough: bool = True) -> Mismatch | Text:
@@ -225,8 +208,12 @@ def _repeats(exact: Exact, rule: CountRule) -> bool:
 def lookahead(*models: Trials) -> int:
     """How far to search. A formula that fails late usually holds a number that says when."""
     formulas = [f for model in models if isinstance(model, PredictiveRule) for f in model.formulas.values()]
-    numbers = [int(abs(node.value)) for formula in formulas for node in subterms(formula) if node.op == "num"]
-    depth = 40 + 2 * max((number for number in numbers if number <= 2000), default=0)
+    numbers = [0]
+    for node in (node for formula in formulas for node in subterms(formula) if not node.free):
+        with suppress(Unproved, Undefined):
+            if isinstance(value := value_at(node), fmpq) and abs(value) <= _FURTHEST:
+                numbers.append(int(abs(value).floor()))
+    depth = 40 + 2 * max(numbers)
     colours = max(len(model.letters) for model in models)
     return depth if colours == 2 else min(depth, max(4, 72 // colours**2 * 3))
 
@@ -234,7 +221,7 @@ def lookahead(*models: Trials) -> int:
 def _mixture_for_every_n(exact: Exact, mixture: Mixture) -> Text:
     states = every_state(mixture.letters, names_in(exact, mixture))
     if mixture.by_moments:
-        mixture.spread(exact, 8, None, lambda *_: None)
+        mixture.visit(exact, 8)
         exact.ledger.say("The prior's moments are taken to be those of a law on [0, 1].")
     exact.ledger.say(
         "Given their chances the trials are independent, so a sequence has one factor for each trial, and equal "

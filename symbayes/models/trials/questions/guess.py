@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from symbayes.kernel.algebra.ring import NOUGHT, UNITY, Form
-from symbayes.kernel.build import eq, integer, le, minus, power, times
+from symbayes.kernel.build import eq, integer, le, lt, power, times
 from symbayes.kernel.errors import Unproved
 from symbayes.kernel.terms import ONE, ZERO, Term, apply, fresh, replace, sym
 from symbayes.models.distributions import Atoms, Beta, Density, Dirichlet, Distribution, Vector
@@ -89,7 +89,7 @@ def _part_rules(exact: Exact, rule: CountRule) -> Iterator[tuple[bool, Form, Ter
     taken = names_in(exact, rule)
     s, f = sym(fresh("s", taken)), sym(fresh("f", taken | {fresh("s", taken)}))
     inner, ring, names = exact.assuming(integer(s), integer(f), le(1, s), le(1, f)), exact.ring, {s.value, f.value}
-    formula = rule.formula(rule.letters[1], dict(zip(rule.letters, (f, s), strict=True)), s + f)
+    formula = inner.solved(rule.formula(rule.letters[1], dict(zip(rule.letters, (f, s), strict=True)), s + f))
     vanishing = ("binomial", "pow", "rf", "ff", "rgamma")
     chance = inner.form(
         replace(formula, lambda t: ZERO if t.op in vanishing and inner.context.holds(eq(t, 0)) else None)
@@ -100,7 +100,9 @@ def _part_rules(exact: Exact, rule: CountRule) -> Iterator[tuple[bool, Form, Ter
         for monomial, coefficient in ring.numerator(form).items():
             term = ring.from_monomial(monomial).scaled(coefficient * form.scale)
             special = [(x, count) for x, count in term.factors.items() if not x.plain and x.free & names]
-            powers = [(base, e.key) for base, e in term.powers.items() if _depends(e, names)]
+            powers = [
+                (base, ring.shift(e, -ring.offset(e)).key) for base, e in term.powers.items() if _depends(e, names)
+            ]
             logs = any(atom.kind == "polygamma" for x, _ in special for atom in x.atoms)
             classes.setdefault((logs, frozenset(special), frozenset(powers)), []).append(term)
         return classes
@@ -134,6 +136,7 @@ def _kernel(exact: Exact, chance: Form, s: Term, f: Term, logs: bool) -> Kernel 
 
 def _weighed(exact: Exact, rule: CountRule, atoms: list[Form], kernels: list[Kernel]) -> Distribution | None:
     ring, z = exact.ring, sym(fresh("z", names_in(exact, rule)))
+    inner = exact.assuming(lt(0, z), lt(z, 1))
     shapes = [list(_shapes(exact, kernel, z)) for kernel in kernels]
     columns: list[Callable[[int], Form]] = [lambda k, x=atom: ring.power(x, k) for atom in atoms]  # type: ignore[misc]
     columns += [moment for group in shapes for _, moment in group]
@@ -154,8 +157,8 @@ def _weighed(exact: Exact, rule: CountRule, atoms: list[Form], kernels: list[Ker
             (shape, moment(0), share) for (shape, moment), share in zip(group, found, strict=False) if share.scale
         ]
         if mass_of_part := ring.add([ring.mul((total, share)) for _, total, share in shares]) if shares else None:
-            shape = ring.add([ring.mul((exact.form(shape), share)) for shape, _, share in shares])
-            parts.append((_density(exact, kernel, ring.div(shape, mass_of_part), z), mass_of_part))
+            shape = ring.add([ring.mul((inner.form(shape), share)) for shape, _, share in shares])
+            parts.append((_density(inner, kernel, ring.div(shape, mass_of_part), z), mass_of_part))
     if len(parts) == 1:
         return parts[0][0]
     return Blend.of(*(item for law, mass in parts for item in (law, exact.term(mass))))
@@ -183,13 +186,12 @@ def _density(exact: Exact, kernel: Kernel, shape: Form, z: Term) -> Distribution
     if not _depends(shape, {z.value}):
         return Beta.of(a, b)
     constant = apply("beta", a, b)
-    inner = exact.assuming(apply("lt", 0, z), apply("lt", z, 1))
     if exact.form(constant).constant:
-        formula = inner.term(exact.ring.div(shape, exact.form(constant)))
+        formula = exact.term(exact.ring.div(shape, exact.form(constant)))
     else:
-        formula = inner.term(shape)
+        formula = exact.term(shape)
     lower = [exact.term(exact.ring.shift(x, -1)) for x in (kernel.a, kernel.b)]
-    formula = times(formula, power(z, lower[0]), power(minus(1, z), lower[1]))
+    formula = times(formula, power(z, lower[0]), power(1 - z, lower[1]))
     formula = formula if exact.form(constant).constant else formula / constant
     return Density.of(formula, *[z] * (z.value != "z"))
 

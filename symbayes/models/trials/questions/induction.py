@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from itertools import combinations
 
-from symbayes.kernel.build import eq, integer, le, lt, plus
+from symbayes.kernel.build import eq, integer, le, lt, ne, plus
 from symbayes.kernel.errors import Unproved
-from symbayes.kernel.terms import ZERO, Term, Text, apply, bind, fresh, make, substitute, sym
+from symbayes.kernel.terms import ZERO, Term, Text, apply, bind, fresh, make, substitute, subterms, sym
 from symbayes.models.trials.exact import Exact
 from symbayes.models.trials.letters import BINARY
 from symbayes.models.trials.mixtures import Mixture
@@ -29,7 +31,8 @@ def prove_swaps(exact: Exact, rule: CountRule) -> Text:
                 for x, y in ((first, second), (second, first))
             ]
             title = (
-                "After ", *states.words,
+                "After ",
+                *states.words,
                 f", the next two trials are as likely to be {first}, {second} as {second}, {first}.",
             )
             exact.ledger.prove(eq(*orders), (*exact.facts, *states.facts), title)
@@ -52,7 +55,9 @@ def prove_repetition(exact: Exact, rule: CountRule) -> Text:
             ledger.say(f"The first trial is never {letter}.")
         else:
             facts = (*exact.facts, integer(run.total), le(1, run.total))
-            ledger.prove(eq(rule.chance(letter, run), 1), facts, ("After ", *run.words, f", the next is surely {letter} again."))
+            ledger.prove(
+                eq(rule.chance(letter, run), 1), facts, ("After ", *run.words, f", the next is surely {letter} again.")
+            )
             ledger.prove(eq(rule.chance(other, run), 0), facts)
     return ("Every trial repeats the first, so no sequence that can occur is changed by a permutation.",)
 
@@ -69,6 +74,8 @@ def prove_mixture(exact: Exact, rule: CountRule, mixture: Mixture) -> Text:
     general = every_state(rule.letters, names_in(exact, rule, mixture))
     closed = mixture.closed(exact, general.counts, general.facts, _averaging(mixture, general.words))
 
+    positive = mixture.is_positive(exact.context)
+
     def joint(states: States) -> Term:
         values = {count.value: states.counts[x] for x, count in general.counts.items() if count.op == "sym"}
         return substitute(closed, values | ({general.total.value: states.total} if len(rule.letters) == 2 else {}))
@@ -79,26 +86,63 @@ def prove_mixture(exact: Exact, rule: CountRule, mixture: Mixture) -> Text:
         if states is not general and all(map(ledger.context(facts).holds, nowhere)):
             ledger.say("After ", *states.words, " there is nothing to show: the mixture gives that probability 0.")
             return
+        if positive:
+            facts = _with_divisors(exact, [rule.chance(letter, states) for letter in rule.letters], here, facts)
         for place, letter in enumerate(rule.letters[::-1] if rule.letters == BINARY else rule.letters):
             title = (f"Likewise if the next trial is {letter}:",)
             first = ("After ", *states.words, f", multiply by the rule's chance that the next trial is {letter}:")
             step = eq(make("mul", (here, rule.chance(letter, states))), joint(states.then(letter)))
-            ledger.prove(step, facts, title if place else first)
+            if not place or rule.letters != BINARY:
+                ledger.prove(step, facts, title if place else first)
+            elif not ledger.holds(step, facts, title):
+                ledger.say("In both laws, the rest of the sequence's probability goes to a 0.")
 
     empty = States(dict.fromkeys(rule.letters, ZERO), ZERO, (), ())
     ledger.prove(eq(joint(empty), 1), exact.facts)
     ledger.say(
         "The product of the conditionals is the same, by induction on the number of trials. With none, both are 1."
     )
-    throughout(exact, general, proof)
+    if positive:
+        throughout(exact, general, proof)
+    else:
+        for states in general.cases() or [general]:
+            proof(states)
     return ("By induction on the number of trials, the product of the conditionals is the mixture's probability.",)
+
+
+def _with_divisors(exact: Exact, chances: list[Term], joint: Term, facts: tuple[Term, ...]) -> tuple[Term, ...]:
+    """The facts, and that each divisor is not 0 which is a nonzero multiple of the joint, since that is positive."""
+    ledger = exact.ledger
+
+    def multiple(divisor: Term) -> Term | None:
+        inner = Exact(ledger, facts, strict=False)
+        with suppress(Unproved):
+            if not inner.context.holds(ne(divisor, 0)):
+                return inner.term(inner.ring.div(inner.form(divisor), inner.form(joint)))
+        return None
+
+    nodes = [node for chance in chances for node in subterms(chance, bodies=False)]
+    for divisor in sorted(
+        dict.fromkeys(node.args[1] for node in nodes if node.op == "div"), key=lambda term: term.size
+    ):
+        factor = ledger.choose(partial(multiple, divisor))
+        if factor is not None and ledger.holds(make("and", (ne(factor, 0), eq(divisor, factor * joint))), facts):
+            facts = (*facts, ne(divisor, 0))
+    return facts
 
 
 def _averaging(mixture: Mixture, counts: Text) -> Text:
     if mixture.prior.family != "Dirichlet":
         return ("Under the mixture, a sequence with ", *counts, " has its iid probability, averaged over the prior.")
-    cited = "A Dirichlet vector gives each colour in turn an independent Beta share of the rest (stick-breaking, cited)."
-    return (cited, " So under the mixture, a sequence with ", *counts, " has as its probability a product of Beta integrals.")
+    cited = (
+        "A Dirichlet vector gives each colour in turn an independent Beta share of the rest (stick-breaking, cited)."
+    )
+    return (
+        cited,
+        " So under the mixture, a sequence with ",
+        *counts,
+        " has as its probability a product of Beta integrals.",
+    )
 
 
 def prove_partition(exact: Exact, process: PitmanYor) -> Text:

@@ -12,7 +12,7 @@ from symbayes.kernel.terms import ZERO, Term, Text, bind, fresh, sym
 from symbayes.models.distributions import Distribution, Moments
 from symbayes.models.trials.base import Trials, capital
 from symbayes.models.trials.exact import Exact
-from symbayes.models.trials.mixtures import Mixture, prior_from_data
+from symbayes.models.trials.mixtures import Mixture, knowing, prior_from_data
 from symbayes.models.trials.questions import extension, induction, symmetry
 from symbayes.models.trials.questions.asking import begin, conclude, put, settled
 from symbayes.models.trials.questions.exchangeability import FIRST_LOOK, decide_exchangeable, refuted
@@ -33,7 +33,7 @@ def mixing_measure(model: Trials, *, assume: Any = None, timeout: float | None =
     """
     verdict = put("mixing_measure", settled([model], None), assume, timeout)
     if isinstance(verdict.answer, Distribution):
-        return replace(verdict, answer=verdict.answer.with_symbols(verdict.symbols))
+        return replace(verdict, answer=knowing(verdict.answer, verdict.conditions, verdict.symbols))
     return verdict
 
 

@@ -28,6 +28,7 @@ from symbayes.syntax.text import show
 
 _SHOWN_CELLS = 8
 _MOST_TERMS = 10_000
+_SURE = eq(0, 0)
 Timeout = float | None
 
 
@@ -93,7 +94,7 @@ def _ask(
         terms = [reader.expression(item) for item in items]
     if any(not term.free & {"t[]", "s"} for term in terms if what != "probability"):
         raise InputError('a quantity is a formula in the outcomes, such as "t[1]" for the first trial')
-    condition = make("and") if given is None else _event(reader, model, given)
+    condition = _SURE if given is None else _event(reader, model, given)
     n = n or (model.length if any("s" in term.free for term in (*terms, condition)) else None)
     length = max([1, n or 1, *_trials([_plain(term, n) for term in (*terms, condition)])])
     return put(
@@ -112,7 +113,7 @@ def _event(reader: Reader, model: Trials, value: Any) -> Term:
         parts = list(reader.assumptions(value))
         if any(part.op == "forall" for part in parts):
             raise InputError("an event names its trials by number, as in t[1] = 0, t[2] = 1")
-    return parts[0] if len(parts) == 1 else make("and", tuple(parts))
+    return make("and", tuple(parts)) if len(parts) > 1 else parts[0] if parts else _SURE
 
 
 def _plain(term: Term, n: int | None) -> Term:
@@ -212,7 +213,7 @@ class Sample:
     def __init__(self, exact: Exact, model: Trials, cells: list[Cell], given: Term, condition: Term) -> None:
         self.exact, self.model = exact, model
         self.cells = [cell for cell in cells if _occurs(exact, model, cell.fill(condition))]
-        self.given = given.args if given.op == "and" else (given,)
+        self.given = () if given is _SURE else given.args if given.op == "and" else (given,)
         self.total = exact.ring.add([cell.mass for cell in self.cells]) if self.given else UNITY
         if self.given:
             exact.require(lt(0, exact.term(self.total)), f"the condition {show(condition)} has probability 0")
@@ -280,7 +281,7 @@ def _query(
             written = exact.term(both) - make("mul", tuple(map(exact.term, means)))
             ledger.say(name, " = ", written, " = ", exact.term(result), ".")
         else:
-            parts = terms[0].args if terms[0].op == "and" and terms[0].args else terms
+            parts = terms[0].args if terms[0].op == "and" else terms
             name = sample.name("P" if what == "probability" else "E", *parts)
             result = sample.mean(name, plain[0])
         value = exact.term(result)
@@ -288,7 +289,7 @@ def _query(
         return Verdict("proved", why, (*scope, eq(name, value), "."), answer=value)
 
     scope = ("For ", *model.describe(), f" and {n} trials, " if counted else ", ")
-    clause: Text = (" given ", given) if given is not make("and") else ()
+    clause: Text = (" given ", given) if given is not _SURE else ()
     if what == "independent":
         return conclude(exact, (*scope, *listed(terms), " are independent", *clause, "."), work)
     return conclude(exact, (*scope, f"find the {what} of ", *listed(terms), *clause, "."), work)

@@ -17,7 +17,17 @@ from symbayes.questions.verdict import Verdict
 from symbayes.syntax.text import sentence
 
 # A malformed certificate can trip any line that reads it. Whichever it trips, it is refused.
-_MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError, StopIteration, Unproved, Undefined)
+_MALFORMED = (
+    LookupError,
+    TypeError,
+    ValueError,
+    AttributeError,
+    ArithmeticError,
+    RecursionError,
+    StopIteration,
+    Unproved,
+    Undefined,
+)
 
 
 def recheck(certificate: Mapping[str, Any] | str, timeout: float | None = 60.0) -> Verdict:
@@ -32,7 +42,9 @@ def recheck(certificate: Mapping[str, Any] | str, timeout: float | None = 60.0) 
         ledger = Replay(saved, timeout)
         verdict = run(ledger, saved["kind"], ledger.question)
         if verdict.status != saved["status"] or verdict.status == "undecided":
-            raise InputError(f"the certificate says {saved['status']!r}, but its steps end {verdict.status}: {verdict.reason}")
+            raise InputError(
+                f"the certificate says {saved['status']!r}, but its steps end {verdict.status}: {verdict.reason}"
+            )
     except Rejected as error:
         raise InputError(sentence(error.why)) from None
     except InputError:

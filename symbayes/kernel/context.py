@@ -156,7 +156,9 @@ class Context:
         signs = ANY if gap.free else closed_sign(gap)
         if not settled(signs):
             signs = self.sign(gap)
-        return not signs & ~WANTED[claim.op] or (claim.op == "le" and bool(signs & NULL) and self.normal.equal(left, right))
+        return not signs & ~WANTED[claim.op] or (
+            claim.op == "le" and bool(signs & NULL) and self.normal.equal(left, right)
+        )
 
     def contradictory(self) -> bool:
         """Whether there is certainly no point."""
@@ -173,4 +175,6 @@ class Context:
             return value.constant and value.whole is None
         if fact.op == "member":
             return all(not self.sign(fact.args[0] - value) & NULL for value in fact.args[1:])
+        if fact.op in ("lt", "le") and fact.size < 5:  # a plain bound, which linear arithmetic has seen
+            return False
         return fact.op in WANTED and not self.sign(fact.args[1] - fact.args[0]) & WANTED[fact.op]

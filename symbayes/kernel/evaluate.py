@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 from flint import arb, ctx, fmpq, fmpz
 
 from symbayes.kernel.errors import TooLarge, Unproved
+from symbayes.kernel.quadrature import enclose
 from symbayes.kernel.signs.sets import ANY, NEGATIVE, NULL, POSITIVE, WANTED, of_number, settled
 from symbayes.kernel.terms import OO, Term, outer_args
 
@@ -54,6 +55,7 @@ class Evaluator:
 
     def __init__(self, point: Mapping[str, Any], tick: Callable[[], None] = lambda: None) -> None:
         self.point, self.tick, self.steps = dict(point), tick, 0
+        self.integrates = False  # quadrature is costly, so it is asked for
         self._sums: dict[tuple[Any, ...], Value] = {}
 
     def truth(self, claim: Term, most: int = PRECISIONS[-1]) -> bool:
@@ -62,13 +64,17 @@ class Evaluator:
             return all([self.truth(part, most) for part in claim.args])  # noqa: C419 (each part must be defined)
         for bits in PRECISIONS:
             with precision(bits):
-                self._sums.clear()
+                self.forget()
                 try:
                     return self._truth(claim)
                 except Inexact:
                     if bits >= most:
                         break
         raise Inexact("Numerical evaluation could not settle ", claim, ".")
+
+    def forget(self) -> None:
+        """Drop the values found at another precision."""
+        self._sums.clear()
 
     def _truth(self, claim: Term) -> bool:
         x, *others = self._all(claim.args)
@@ -109,6 +115,10 @@ class Evaluator:
             if term.value + "[]" not in self.point:
                 raise Unproved(term, " has no value.")
             return self.point[term.value + "[]"](indices)
+        if op == "Integral" and self.integrates and "oo" not in term.ops:
+            if ctx.prec > PRECISIONS[1] or not (ball := enclose(term, self.value, self.tick)).is_finite():
+                raise Unproved(term, " could not be enclosed.")
+            return ball
         if op not in _OPERATIONS:
             self._all(tuple(arg for arg in outer_args(term) if "oo" not in arg.ops))
             self._sample(term)
@@ -243,6 +253,8 @@ def _rf(x: Value, k: Value) -> Value:
         return _gammas((x + k,), (x,))
     if count > 5_000:
         return fmpq(0) if x + count > 0 else _rf(1 - x - count, k) * (-1) ** (count % 2)
+    if type(x) is fmpq and x.q == 1 and x.height_bits() * count < MAX_BITS:
+        return fmpq(x.p.rising(count))
     return _mul(*[x + j for j in range(count)])
 
 

@@ -7,10 +7,10 @@ from math import prod
 from typing import TYPE_CHECKING
 
 from symbayes.kernel.algebra import polynomials
-from symbayes.kernel.build import integer
-from symbayes.kernel.errors import Unproved
 from symbayes.kernel.algebra.rational import Rational
 from symbayes.kernel.algebra.ring import Atom, Form
+from symbayes.kernel.build import integer
+from symbayes.kernel.errors import Unproved
 from symbayes.kernel.signs.sets import NULL
 from symbayes.kernel.terms import OO, Term, body_at, substitute, subterms, sym
 
@@ -41,7 +41,11 @@ def solved(before: Context, fact: Term) -> Rational:
             left, right = equation.args
             indices = [index.value for index in left.args if index.op == "sym"]
             defines = left.op == "data" and len(indices) == len(left.args) and sorted(indices) == sorted(set(names))
-            if not defines or left.value in families or left.value + "[]" in right.free | rational.canonical(right).free:
+            if (
+                not defines
+                or left.value in families
+                or left.value + "[]" in right.free | rational.canonical(right).free
+            ):
                 return rational
             return Rational(ring, values, {**families, left.value: (indices, right)})
         for unknown, value in _solutions(before, equation):

@@ -41,6 +41,16 @@ class Probe(Evaluator):
 
         return entry
 
+    def settles(self, claim: Term) -> bool:
+        """The claim's truth, by quadrature if nothing cheaper tells."""
+        try:
+            return self.truth(claim)
+        except Unproved:
+            if "Integral" not in claim.ops:
+                raise
+        self.integrates = True
+        return self.truth(claim)
+
     def satisfies(self, fact: Term) -> bool:
         """False if the fact fails, is undefined, or cannot be checked."""
         try:
@@ -78,7 +88,7 @@ def _failure(context: Context, claim: Term, point: Point, *steps: Theorem) -> tu
         require(probe.satisfies(fact), "the point does not satisfy ", fact)
     if not steps:
         try:
-            require(not probe.truth(claim), "the claim holds at the point")
+            require(not probe.settles(claim), "the claim holds at the point")
         except Undefined as failure:
             return probe, failure.term
         return probe, None
@@ -88,7 +98,7 @@ def _failure(context: Context, claim: Term, point: Point, *steps: Theorem) -> tu
         return probe, known.args[0]
     require(known.op == "becomes" and known.args[0] is claim, "the step is about another claim")
     try:
-        require(not probe.truth(known.args[1]), "the claim holds at the point")
+        require(not probe.settles(known.args[1]), "the claim holds at the point")
     except Undefined:
         raise Unproved("the step says nothing at the point") from None
     return probe, None
@@ -116,8 +126,9 @@ def counterexample(theorem: Theorem) -> Counterexample:
     """What a refutation found, for people."""
     claim, point, *steps = theorem.inputs
     probe, culprit = _failure(theorem.context, claim, point, *steps)
-    with suppress(Unproved, Undefined):
-        probe.truth(claim, PRECISIONS[0])  # to learn which entries the claim itself reads
+    if steps and "data" in claim.ops:
+        with suppress(Unproved, Undefined):
+            probe.truth(claim, PRECISIONS[0])  # to learn which entries the claim itself reads
     shown = steps[0].right if steps and culprit is None else claim
     if culprit is None and shown.op == "and":
         shown = next(part for part in shown.args if not probe.truth(part))
@@ -154,7 +165,8 @@ def _values(probe: Probe, claim: Term) -> tuple[str, ...]:
     texts: tuple[str, ...] = ()
     for bits in (*PRECISIONS, PRECISIONS[-1]):
         with precision(bits), suppress(Unproved):
-            values = [Evaluator(probe.point).value(side) for side in claim.args]
+            probe.forget()
+            values = [probe.value(side) for side in claim.args]
             for digits in (6, 12, bits // 10, bits // 4):
                 texts = tuple(_text(value, digits) for value in values)
                 if len(set(texts)) == len(texts) and not any(text.startswith("0e") for text in texts):

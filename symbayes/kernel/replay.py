@@ -92,7 +92,9 @@ def _term(op: str, value: Any, args: tuple[Term, ...]) -> Term:
         raise ValueError(f"{op} is wrongly named")
     if op in _NAMED and (not value or value.endswith(("[]", "()")) or (op == "sym" and value == "#log")):
         raise ValueError(f"{value!r} is not a name")
-    if op != "becomes" and any((arg.op in PROPOSITIONS) != (op in ("and", "forall")) or arg.op == "becomes" for arg in args):
+    if op != "becomes" and any(
+        (arg.op in PROPOSITIONS) != (op in ("and", "forall")) or arg.op == "becomes" for arg in args
+    ):
         raise ValueError(f"{op} mixes numbers and statements")
     if sum(arg.size for arg in args) > MAX_TERM_SIZE:
         raise ValueError("a term is past the limit of size")
@@ -136,5 +138,7 @@ def load(root: Context, certificate: Mapping[str, Any]) -> tuple[dict[str, Any],
         try:
             steps.append(RULES[name](at(contexts, context), *map(read, inputs)).because(label + ""))
         except Unproved as failure:
-            raise Rejected(f"step {len(steps) + 1} ({name}) of the certificate does not follow: ", *failure.why) from None
+            raise Rejected(
+                f"step {len(steps) + 1} ({name}) of the certificate does not follow: ", *failure.why
+            ) from None
     return read(certificate["question"]), read(certificate["entries"])

@@ -70,7 +70,11 @@ def gamma(x: Term, a: Term, b: Term, p: Term, low: Term) -> Statement:
     u, shape = minus(x, low), over(a, p)
     body = times(power(u, plus(a, -1)), apply("exp", negate(times(b, power(u, p)))))
     size = apply("Abs", p) if p.op != "num" else p if p.value > 0 else negate(p)
-    return _integral(x, body, low, OO), over(_gamma(shape), times(size, power(b, shape))), [ne(p, 0), lt(0, b), lt(0, shape)]
+    return (
+        _integral(x, body, low, OO),
+        over(_gamma(shape), times(size, power(b, shape))),
+        [ne(p, 0), lt(0, b), lt(0, shape)],
+    )
 
 
 @_entry("the Beta integral of the second kind", 0, 1)
@@ -124,13 +128,19 @@ def vandermonde(k: Term, j: Term, n: Term, x: Term, y: Term) -> Statement:
 @_entry("the Chu-Vandermonde identity")
 def chu(k: Term, j: Term, n: Term, a: Term, b: Term) -> Statement:
     body = times(_falling(k, j), apply("binomial", n, k), apply("rf", a, k), apply("rf", b, minus(n, k)))
-    return _sum(k, body, n), times(_falling(n, j), _rising(a, j), apply("rf", plus(a, b, j), minus(n, j))), _natural(j, n)
+    return (
+        _sum(k, body, n),
+        times(_falling(n, j), _rising(a, j), apply("rf", plus(a, b, j), minus(n, j))),
+        _natural(j, n),
+    )
 
 
 @_entry("the Chu-Vandermonde identity")
 def chu_ratio(k: Term, j: Term, n: Term, a: Term, c: Term) -> Statement:
     body = times(_falling(k, j), (-ONE) ** k, apply("binomial", n, k), apply("rf", a, k)) / apply("rf", c, k)
-    value = times(power(-ONE, j), _falling(n, j), _rising(a, j), apply("rf", minus(c, a), minus(n, j))) / apply("rf", c, n)
+    value = times(power(-ONE, j), _falling(n, j), _rising(a, j), apply("rf", minus(c, a), minus(n, j))) / apply(
+        "rf", c, n
+    )
     return _sum(k, body, n), value, [*_natural(j, n), lt(0, c)]
 
 

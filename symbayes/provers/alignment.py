@@ -46,9 +46,17 @@ def _bare_index(context: Context, binder: Term, others: list[Term], place: int) 
     if binder.op == "Integral":
         return None
     body = Body(context, binder)
-    indices = [i for node in subterms(body.term, bodies=False) if node.op in ("data", "call") for i in node.args if body.name in i.free]
+    indices = [
+        i
+        for node in subterms(body.term, bodies=False)
+        if node.op in ("data", "call")
+        for i in node.args
+        if body.name in i.free
+    ]
     lines = [forms.coefficients(body.ring, body.context.rational.form(index), body.atom) for index in indices]
-    if not lines or any(c is None or len(c) != 2 or c[1].whole not in (1, -1) or (c[1].whole == 1 and not c[0].scale) for c in lines):
+    if not lines or any(
+        c is None or len(c) != 2 or c[1].whole not in (1, -1) or (c[1].whole == 1 and not c[0].scale) for c in lines
+    ):
         return None
     offset, slope = lines[0]  # type: ignore[misc]
     step = ranges.reindex(context, binder, written(context, offset.scaled(-slope.scale)), slope.whole or 1)
@@ -72,7 +80,11 @@ def _common_end(context: Context, binder: Term, others: list[Term], place: int) 
 def _common_start(context: Context, binder: Term, others: list[Term], place: int) -> Theorem | None:
     """Cut where another range of the same terms starts."""
     low, high = binder.args[1:]
-    if binder.op == "Sum" and (context.rational.form(low).whole or 9) > 5 and datasums.holds_data(binder.args[0], binder.value):
+    if (
+        binder.op == "Sum"
+        and (context.rational.form(low).whole or 9) > 5
+        and datasums.holds_data(binder.args[0], binder.value)
+    ):
         if step := datasums.from_one(context, binder):
             return step
     for other in others:
@@ -80,7 +92,11 @@ def _common_start(context: Context, binder: Term, others: list[Term], place: int
             continue
         whole = binder.op != "Integral"
         for middle in (minus(other.args[1], 1) if whole else other.args[1], other.args[2]):
-            near = whole and middle is not other.args[2] and 0 < (context.rational.form(other.args[1] - low).whole or 0) <= 4
+            near = (
+                whole
+                and middle is not other.args[2]
+                and 0 < (context.rational.form(other.args[1] - low).whole or 0) <= 4
+            )
             if "oo" in middle.ops or not (near or _same_body(context, binder, other)):
                 continue
             after_start = "oo" in low.ops or context.holds(le(minus(low, 1), middle) if whole else lt(low, middle))
@@ -93,7 +109,10 @@ def _common_start(context: Context, binder: Term, others: list[Term], place: int
 
 def _same_body(context: Context, binder: Term, other: Term) -> bool:
     body = Body(context, binder)
-    return body.name not in other.free and context.rational.form(body.term).key == context.rational.form(body_at(other, body.x)).key
+    return (
+        body.name not in other.free
+        and context.rational.form(body.term).key == context.rational.form(body_at(other, body.x)).key
+    )
 
 
 def _common_body(context: Context, binder: Term, others: list[Term], place: int) -> Theorem | None:
@@ -101,7 +120,11 @@ def _common_body(context: Context, binder: Term, others: list[Term], place: int)
     if binder.op == "Product":
         return None
     body, ends = Body(context, binder), [context.rational.canonical(end) for end in binder.args[1:]]
-    earlier = [o for o in others[:place] if o.op == binder.op and [context.rational.canonical(end) for end in o.args[1:]] == ends]
+    earlier = [
+        o
+        for o in others[:place]
+        if o.op == binder.op and [context.rational.canonical(end) for end in o.args[1:]] == ends
+    ]
     earlier = [o for o in earlier if body.name not in o.free]
     if not earlier or any(context.rational.atom(o) is context.rational.atom(binder) for o in earlier):
         return None
@@ -109,11 +132,17 @@ def _common_body(context: Context, binder: Term, others: list[Term], place: int)
     basis = [body.context.normal.form(term) for term in terms]
     weights, rest = forms.express(body.ring, body.form, basis, body.name), []
     if weights is None and binder.op == "Integral":  # by parts
-        slopes = [body.context.normal.form(derivative(term, body.name)) for term in antiderivatives.likely(body, body.form)]
+        slopes = [
+            body.context.normal.form(derivative(term, body.name)) for term in antiderivatives.likely(body, body.form)
+        ]
         if weights := forms.express(body.ring, body.form, [*basis, *slopes], body.name):
             weights, rest = weights[: len(basis)], [(ONE, _remainder(body, weights, basis))]
     elif weights is None and not datasums.holds_data(body.term, body.name):
-        similar = [j for j, form in enumerate(basis) if form.scale and forms.is_rational_in(body.ring.div(form, body.form), body.atom)]
+        similar = [
+            j
+            for j, form in enumerate(basis)
+            if form.scale and forms.is_rational_in(body.ring.div(form, body.form), body.atom)
+        ]
         if not similar or not (found := hypergeometric.antidifference(body, body.form, [basis[j] for j in similar])):
             return None
         weights, terms, basis = found[1], [terms[j] for j in similar], [basis[j] for j in similar]
@@ -121,7 +150,9 @@ def _common_body(context: Context, binder: Term, others: list[Term], place: int)
     if weights is None:
         return None
     parts = [(written(body.context, c), term) for c, term in zip(weights, terms, strict=True) if c.scale]
-    return body.splits(parts + rest, "linearity" if not rest else "Zeilberger's recurrence" if binder.op == "Sum" else "by parts")
+    return body.splits(
+        parts + rest, "linearity" if not rest else "Zeilberger's recurrence" if binder.op == "Sum" else "by parts"
+    )
 
 
 def _remainder(body: Body, weights: list[Form], basis: list[Form]) -> Term:

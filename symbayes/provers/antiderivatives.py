@@ -8,9 +8,9 @@ from flint import fmpq
 
 from symbayes.kernel.algebra.ring import UNITY, Form
 from symbayes.kernel.analysis.convergence import INFINITIES
-from symbayes.kernel.errors import Unproved
 from symbayes.kernel.analysis.derivatives import derivative
 from symbayes.kernel.build import lt
+from symbayes.kernel.errors import Unproved
 from symbayes.kernel.rules import calculus
 from symbayes.kernel.signs.sets import NEGATIVE, POSITIVE
 from symbayes.kernel.terms import Term, apply, bind
@@ -37,7 +37,9 @@ def close(body: Body) -> Theorem | None:
     ends = [calculus.end_value(body.outer, whole, end, side) for end, side in ((body.high, -1), (body.low, 1))]
     if any(end in INFINITIES for end in ends):
         raise Unproved(body.binder, " diverges.")
-    step = calculus.antiderivative(body.outer, body.binder, body.name, function, tidy(body.outer, ends[0] - ends[1], always=True))
+    step = calculus.antiderivative(
+        body.outer, body.binder, body.name, function, tidy(body.outer, ends[0] - ends[1], always=True)
+    )
     return step.because("the fundamental theorem of calculus")
 
 
@@ -51,7 +53,12 @@ def likely(body: Body, shape: Form) -> list[Term]:
     top = above + 1 + (sum(degrees[f] for f in kernel.powers if f not in below or inner.powers) if inner.powers else 0)
     if top > _MAX_TERMS:
         return []
-    cores = [ring.mul((core, ring.power(x.form, j))) for j in range(top + 1 if inner.powers or not below else top + sum(-degrees[f] * (n + 1) for f, n in below.items()) + 1)]
+    cores = [
+        ring.mul((core, ring.power(x.form, j)))
+        for j in range(
+            top + 1 if inner.powers or not below else top + sum(-degrees[f] * (n + 1) for f, n in below.items()) + 1
+        )
+    ]
     extras = [] if inner.powers else [term for factor in below for term in _logarithmic(body, forms.single(factor))]
     q = forms.coefficients(ring, kernel.exponent, x) if kernel.exponent.scale else None
     if q and len(q) == 3:
@@ -64,7 +71,12 @@ def likely(body: Body, shape: Form) -> list[Term]:
                 extras += likely(body, ring.mul((forms.moving(slope, body.name), ring.power(x.form, above + 1))))
     lesser = [
         ring.mul([UNITY, *[ring.power(atom.form, n) for atom, n in zip(kernel.atoms, counts, strict=True)]])
-        for counts in product(*[range(min(n, 0), max(n, 0) + 2 if below and atom.kind == "log" else max(n, 0) + 1) for atom, n in kernel.atoms.items()])
+        for counts in product(
+            *[
+                range(min(n, 0), max(n, 0) + 2 if below and atom.kind == "log" else max(n, 0) + 1)
+                for atom, n in kernel.atoms.items()
+            ]
+        )
     ]
     for atom in kernel.atoms:
         if atom.kind == "log" and not inner.powers:

@@ -122,7 +122,11 @@ def inductions(context: Context, goal: Term) -> list[tuple[str, Term]]:
         n = sym(name)
         if name[-1] in "])" or n in context.rational.values or not context.holds(integer(n)):
             continue
-        starts = [f.args[0] if f.op == "le" else plus(f.args[0], 1) for f in context.facts if f.op in ("le", "lt") and f.args[1] is n]
+        starts = [
+            f.args[0] if f.op == "le" else plus(f.args[0], 1)
+            for f in context.facts
+            if f.op in ("le", "lt") and f.args[1] is n
+        ]
         starts = [start for start in starts if start.free and name not in start.free and context.holds(integer(start))]
         if (low := context.signs.bounds(n)[0]) is not None:
             starts.append(num(ceil(low)))

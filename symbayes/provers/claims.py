@@ -59,7 +59,9 @@ class Prover:
         rewriting = logic.rewrite(context, claim, step)
         return logic.transfer(context, rewriting, logic.decide(context, rewriting.right))
 
-    def prove(self, context: Context, claim: Term, splits: int = _SPLITS, induct: bool = True, known: Sequence[Term] = ()) -> Theorem:
+    def prove(
+        self, context: Context, claim: Term, splits: int = _SPLITS, induct: bool = True, known: Sequence[Term] = ()
+    ) -> Theorem:
         if claim.op == "and":
             return logic.conjunction(context, *[self.prove(context, part, splits, induct) for part in claim.args])
         if claim.op == "forall":
@@ -116,15 +118,27 @@ class Prover:
                 yield lambda r=relation: self._split(context, claim, None, r, splits, again)  # type: ignore[misc]
         if claim.op == "eq" and defined and splits > 3 and ("sqrt" in goal.ops or "Abs" in goal.ops):
             squares = eq(*[side**2 for side in goal.args])
-            yield lambda: by(step, logic.roots(context, goal, again(context, squares, 3)).because("compare the squares"))
+            yield lambda: by(
+                step, logic.roots(context, goal, again(context, squares, 3)).because("compare the squares")
+            )
 
     def _hypotheses(self, context: Context, goal: Term) -> Theorem | None:
         """Replace each binder that an induction hypothesis gives outright."""
         given = [part for fact in context.facts if fact.op == "and" for part in fact.args if part.op == "eq"]
         usable = [part for part in given if part.args[0] in binders(goal)]
-        return rewritten(context, goal, [logic.assumption(context, part).because("the induction hypothesis") for part in usable])
+        return rewritten(
+            context, goal, [logic.assumption(context, part).because("the induction hypothesis") for part in usable]
+        )
 
-    def _split(self, context: Context, claim: Term, step: Theorem | None, relation: Term, splits: int, again: Callable[[Context, Term, int], Theorem]) -> Theorem:
+    def _split(
+        self,
+        context: Context,
+        claim: Term,
+        step: Theorem | None,
+        relation: Term,
+        splits: int,
+        again: Callable[[Context, Term, int], Theorem],
+    ) -> Theorem:
         """With a `step`, the cases are those of the reduced claim."""
         goal = after(step, claim)
 
@@ -149,20 +163,30 @@ class Prover:
         inside, goal = logic.induction_step(context, claim, n, start, m, depth)
         hypotheses = inside.facts[-1].args
         known = [binder for hypothesis in hypotheses for binder in binders(hypothesis)]
-        hidden = [h for h in hypotheses if h.op == "eq" and (h.args[0].op not in BINDERS or n in claim.args[0].args[0].free)]
+        hidden = [
+            h for h in hypotheses if h.op == "eq" and (h.args[0].op not in BINDERS or n in claim.args[0].args[0].free)
+        ]
         contexts = [inside.assume(*hidden[:j]) for j in range(len(hidden) + 1)]
         advance = self.prove(contexts[-1], goal, 4, induct=False, known=known)
         for hypothesis, before in zip(hidden[::-1], contexts[-2::-1], strict=True):
-            advance = logic.have(before, logic.assumption(before, hypothesis).because("the induction hypothesis"), advance)
+            advance = logic.have(
+                before, logic.assumption(before, hypothesis).because("the induction hypothesis"), advance
+            )
         return logic.induct(context, claim, n, start, m, advance, *bases).because(f"by induction on {n}")
 
-    def with_lemmas(self, context: Context, term: Term, attempt: Callable[[Context], Theorem], left: int = 5) -> Theorem:
+    def with_lemmas(
+        self, context: Context, term: Term, attempt: Callable[[Context], Theorem], left: int = 5
+    ) -> Theorem:
         """An attempt, made again with each lemma that its failure suggests."""
         try:
             return attempt(context)
         except Unproved as failure:
             step, failures = self.reducer.obstacles(context, term)
-            lemma = next(lemmas.candidates(self, context, [*failures, failure], term, after(step, term)), None) if left else None
+            lemma = (
+                next(lemmas.candidates(self, context, [*failures, failure], term, after(step, term)), None)
+                if left
+                else None
+            )
             if lemma is None:
                 raise
             return logic.have(context, lemma, self.with_lemmas(context.assume(lemma.claim), term, attempt, left - 1))

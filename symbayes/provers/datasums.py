@@ -18,7 +18,9 @@ from symbayes.provers.tidy import Writer, written
 
 def holds_data(term: Term, name: str) -> bool:
     """Whether the variable indexes data, or enters an unknown function or another sum."""
-    return any(node.op in ("data", "call", "Sum", "Product") and name in node.free for node in subterms(term, bodies=False))
+    return any(
+        node.op in ("data", "call", "Sum", "Product") and name in node.free for node in subterms(term, bodies=False)
+    )
 
 
 def close(reducer: Reducer, context: Context, total: Term) -> Theorem | None:
@@ -58,11 +60,17 @@ def _divided(body: Body) -> list[Form]:
     """The summand as a quotient and a proper fraction, so that u/(u+v) + v/(u+v) sums to the count."""
     ring, form = body.ring, body.form
     below = ring.denominator(forms.moving(form, body.name))
-    atoms = [atom for f in below.factors if len(f.poly) > 1 for atom in f.atoms if body.name in atom.free and atom.plain]
+    atoms = [
+        atom for f in below.factors if len(f.poly) > 1 for atom in f.atoms if body.name in atom.free and atom.plain
+    ]
     top = forms.moving(ring.mul((form, below)), body.name)
     for atom in sorted(atoms, key=lambda atom: repr(atom.term)):
         bottom = ring.coefficients(ring.numerator(below), atom)
-        if not top.powers and not forms.depends(bottom[-1], body.name) and body.context.holds(ne(ring.term(bottom[-1]), 0)):
+        if (
+            not top.powers
+            and not forms.depends(bottom[-1], body.name)
+            and body.context.holds(ne(ring.term(bottom[-1]), 0))
+        ):
             quotient, rest = forms.divide(ring, ring.coefficients(ring.numerator(top), atom), bottom)
             outside = ring.div(ring.mul((form, below)), top)
             pieces = (forms.value(ring, quotient, atom.form), ring.div(forms.value(ring, rest, atom.form), below))
@@ -101,7 +109,9 @@ def _reordered(context: Context, total: Term, body: Body) -> Theorem | None:
         return None
     inner = Body(body.context, row)
     frees = any(body.name not in factor.free for factor in inner.form.factors)
-    entries = sorted((node for node in subterms(inner.term) if node.op == "data" and len(node.args) > 1), key=lambda n: n.value)
+    entries = sorted(
+        (node for node in subterms(inner.term) if node.op == "data" and len(node.args) > 1), key=lambda n: n.value
+    )
     if frees or (entries and inner.name in entries[0].args[0].free and body.name not in entries[0].args[0].free):
         return ranges.swap(context, total).because("swap the order of summation")
     return None

@@ -122,7 +122,9 @@ def value(ring: Ring, c: Sequence[Form], at: Form) -> Form:
 
 def substituted(ring: Ring, form: Form, atom: Atom, by: Form) -> Form:
     parts = [
-        ring.power(value(ring, ring.coefficients(factor.poly, atom), by) if atom in factor.atoms else single(factor), count)
+        ring.power(
+            value(ring, ring.coefficients(factor.poly, atom), by) if atom in factor.atoms else single(factor), count
+        )
         for factor, count in form.factors.items()
     ]
     return ring.mul([Form(form.scale, {}, form.powers), *parts])
@@ -147,7 +149,9 @@ def express(ring: Ring, target: Form, basis: Sequence[Form], name: str) -> list[
                 clearing[factor] = -count
     rows: dict[object, dict[int, Form]] = {}
     for column, form in enumerate((*basis, target)):
-        for coefficient, monomial in expand(ring, ring.mul((form, Form(fmpq(1), clearing))), name) if form.scale else ():
+        for coefficient, monomial in (
+            expand(ring, ring.mul((form, Form(fmpq(1), clearing))), name) if form.scale else ()
+        ):
             constant, rest = separate(ring, monomial, name)
             row = rows.setdefault(rest.key, {})
             row[column] = ring.add((row.get(column, NOUGHT), ring.mul((coefficient, constant))))

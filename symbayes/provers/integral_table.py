@@ -68,7 +68,10 @@ def _match(body: Body, shape: Form, guess: Guess) -> list[tuple[Form, Theorem]] 
 
     def arguments(j: int) -> tuple[Term, ...]:
         values = tuple(written(context, value) for value in guess.values(j))
-        return values + tuple(end for end in (body.low, body.high) if end not in (OO, MINUS_OO))[: entry.size - len(values)]
+        return (
+            values
+            + tuple(end for end in (body.low, body.high) if end not in (OO, MINUS_OO))[: entry.size - len(values)]
+        )
 
     kernel = normal.form(entry.state(body.x, *arguments(0))[0].args[0])
     weight = forms.coefficients(ring, ring.div(shape, kernel), body.atom)
@@ -152,7 +155,9 @@ def inverse_gaussian(body: Body) -> Theorem | None:
     """x^(m - 1/2) * exp(-a/x - b*x) on the half line, for a whole m: the entry, differentiated in a or in b."""
     ring, context = body.ring, body.outer
     kernel = kernel_of(body.context, body.form, body.name)
-    rates = {p.whole: c.scaled(-1) for p, c in _powers_of(body, kernel.exponent, NOUGHT)} if kernel.exponent.scale else {}
+    rates = (
+        {p.whole: c.scaled(-1) for p, c in _powers_of(body, kernel.exponent, NOUGHT)} if kernel.exponent.scale else {}
+    )
     m = ring.shift(kernel.powers.get(body.atom, NOUGHT), fmpq(1, 2)).whole
     if body.low is not ZERO or body.high is not OO or rates.keys() != {1, -1} or m is None or abs(m) > 6:
         return None

@@ -90,7 +90,11 @@ def _changes(body: Body) -> Iterator[tuple[Term, Term]]:
 
 
 def _degrees(body: Body, factor: Factor) -> set[int]:
-    return set() if len(factor.poly) == 1 else {j for j, c in enumerate(body.ring.coefficients(factor.poly, body.atom)) if c.scale}
+    return (
+        set()
+        if len(factor.poly) == 1
+        else {j for j, c in enumerate(body.ring.coefficients(factor.poly, body.atom)) if c.scale}
+    )
 
 
 def _substituted(reducer: Reducer, body: Body, forward: Term, backward: Term) -> Theorem | None:

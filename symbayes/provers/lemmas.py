@@ -19,10 +19,17 @@ if TYPE_CHECKING:
     from symbayes.provers.claims import Prover
 
 
-def candidates(prover: Prover, context: Context, failures: Sequence[Unproved], claim: Term, goal: Term) -> Iterator[Theorem]:
+def candidates(
+    prover: Prover, context: Context, failures: Sequence[Unproved], claim: Term, goal: Term
+) -> Iterator[Theorem]:
     """Proved lemmas that are not yet among the facts."""
     conditions = [f.condition for f in failures if f.condition is not None and f.condition.op != "eq"]
-    for source in (_pinned(context, goal), _reduced_facts(prover, context), _signed_sums(prover, context, conditions, claim), _squares(prover, context, conditions, goal)):
+    for source in (
+        _pinned(context, goal),
+        _reduced_facts(prover, context),
+        _signed_sums(prover, context, conditions, claim),
+        _squares(prover, context, conditions, goal),
+    ):
         for attempt in source:
             if attempt.claim not in context.facts:
                 yield attempt
@@ -32,7 +39,10 @@ def _pinned(context: Context, goal: Term) -> Iterator[Theorem]:
     """An equation that follows from two inequalities, which the normal form can then use."""
     for fact in context.facts:
         if fact.op in RELATIONS - {"eq"}:
-            for x in [*[sym(n) for n in sorted(fact.free) if n[-1] not in "])"], *[a for a in fact.args if a.op == "data"]]:
+            for x in [
+                *[sym(n) for n in sorted(fact.free) if n[-1] not in "])"],
+                *[a for a in fact.args if a.op == "data"],
+            ]:
                 low, high = context.signs.bounds(x)
                 if low is not None and low == high and not context.rational.form(x).constant:
                     yield logic.decide(context, eq(x, low))
@@ -48,7 +58,10 @@ def _restated(prover: Prover, context: Context, proof: Theorem) -> Theorem | Non
         return None
     try:
         back = [logic.symmetric(context, prover.equation(context, step)) for step in steps if step]
-        new = make(proof.claim.op, tuple(step.right if step else side for step, side in zip(steps, proof.claim.args, strict=True)))
+        new = make(
+            proof.claim.op,
+            tuple(step.right if step else side for step, side in zip(steps, proof.claim.args, strict=True)),
+        )
         return logic.transfer(context, logic.rewrite(context, new, *back), proof)
     except Unproved:
         return None
@@ -76,7 +89,9 @@ def _squares(prover: Prover, context: Context, conditions: list[Term], goal: Ter
     """Cauchy-Schwarz, for two sums in a missing condition: a weighted sum of squares about the mean is not negative."""
     names = goal.free | context.names
     sums = [node for condition in conditions for node in subterms(condition, bodies=False) if node.op == "Sum"]
-    distinct = {context.rational.atom(s): s for s in sums if s.free <= names and s.args[2] is not OO and "data" in s.ops}
+    distinct = {
+        context.rational.atom(s): s for s in sums if s.free <= names and s.args[2] is not OO and "data" in s.ops
+    }
     for second, first in list(permutations(distinct.values(), 2))[:20]:
         body, ring = Body(context, second), context.ring
         if second.args[1:] != first.args[1:] or body.name in first.free or not body.context.holds(le(0, body.term)):

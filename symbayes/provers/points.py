@@ -35,7 +35,10 @@ class Points:
         self.names = sorted(names, key=lambda name: (name in defined, "[" in name, name not in whole, name))
         self.whole, self.hints = whole, list(hints)
         self._terms = [*terms, *context.facts]
-        self._due = [[f for f in context.facts if name in f.free and f.free <= set(self.names[: j + 1])] for j, name in enumerate(self.names)]
+        self._due = [
+            [f for f in context.facts if name in f.free and f.free <= set(self.names[: j + 1])]
+            for j, name in enumerate(self.names)
+        ]
         self._found: dict[Point, tuple[list[Point], Iterator[Point]]] = {}
         self._roots: dict[tuple[str, Term], list[Term]] = {}
         self.effort = 0
@@ -50,7 +53,9 @@ class Points:
 
     def _extensions(self, prefix: Point, level: int) -> Iterator[Point]:
         name = self.names[level]
-        for rows in self._tables(prefix, name) if "[" in name else (((name, (), v),) for v in self._values(prefix, level)):
+        for rows in (
+            self._tables(prefix, name) if "[" in name else (((name, (), v),) for v in self._values(prefix, level))
+        ):
             self.effort += 1
             if self.allows(prefix + rows, self._due[level]):
                 yield prefix + rows
@@ -63,7 +68,10 @@ class Points:
         others = tuple(row for row in point if row[:2] != (name, (1,)))
         for fact in (fact for fact in self._due[level] if fact.op == "eq"):
             try:
-                at = [Probe((*others, (name, (1,), v)), self.context.ring.tick).value(fact.args[0] - fact.args[1]) for v in (1, 2)]
+                at = [
+                    Probe((*others, (name, (1,), v)), self.context.ring.tick).value(fact.args[0] - fact.args[1])
+                    for v in (1, 2)
+                ]
             except (Unproved, Undefined):
                 continue
             if type(at[0]) is type(at[1]) is fmpq and at[0] != at[1]:
@@ -97,8 +105,15 @@ class Points:
     @staticmethod
     def around(roots: list[Number]) -> list[Number]:
         ordered = sorted(set(roots))
-        between = [a + (b - a) * share for share in (_F(1, 2), _F(1, 3)) for a, b in zip(ordered, ordered[1:], strict=False)]
-        return [*roots, *[f(r) + d for r in roots for f, d in ((floor, 1), (ceil, -1))], *between, *[r + d for d in (_F(1, 2), _F(-1, 2), 2, -2) for r in roots]]
+        between = [
+            a + (b - a) * share for share in (_F(1, 2), _F(1, 3)) for a, b in zip(ordered, ordered[1:], strict=False)
+        ]
+        return [
+            *roots,
+            *[f(r) + d for r in roots for f, d in ((floor, 1), (ceil, -1))],
+            *between,
+            *[r + d for d in (_F(1, 2), _F(-1, 2), 2, -2) for r in roots],
+        ]
 
     def roots(self, prefix: Point, name: str, terms: Sequence[Term]) -> list[Number]:
         """The rational values of a name at which one of the terms is zero, given the other names."""
@@ -122,7 +137,9 @@ class Points:
         known = {row[0] for row in prefix} | {name}
         facts = [f for f in self.context.facts if f.op == "forall" and name in f.free and f.free <= known]
         listed = [v for f in facts for n in subterms(quantified(f)[1]) if n.op == "num" for v in self.around([n.value])]
-        pool = list(islice((v for v in dict.fromkeys([*SIMPLE, *listed]) if self.allows((*prefix, (name, (), v)), facts)), 7))
+        pool = list(
+            islice((v for v in dict.fromkeys([*SIMPLE, *listed]) if self.allows((*prefix, (name, (), v)), facts)), 7)
+        )
         cells = list(product(range(1, (_LISTED if rank == 1 else 3) + 1), repeat=rank))
         for j, value in enumerate(pool):
             yield ((name, (), value),)
@@ -149,6 +166,22 @@ class Points:
         limit = self.effort + 6_000
         for total in range(40 if self.names else 1):
             yield from within((), 0, total)
+
+    def guessed(self) -> Point | None:
+        """A point that suits the usual assumptions, if it suits these: no search is made."""
+        point: list[tuple[str, tuple[int, ...], Number]] = []
+        for level, name in enumerate(self.names):
+            if "[" in name:
+                point += [
+                    (name, (), 1),
+                    (name, (1,), 1 + level),
+                    (name, (2,), 3 + level),
+                    (name, (1, 2), 2),
+                    (name, (2, 1), 5),
+                ]
+            else:
+                point.append((name, (), 2 if name in self.whole else _F(1, 3 + level)))
+        return tuple(point) if self.allows(tuple(point), self.context.facts) else None
 
     def scattered(self, seed: int, edge: int | None = None, fixed: Point = ()) -> Point | None:
         """A point with no pattern, at which name number `edge` takes one of its first values."""

@@ -78,8 +78,13 @@ def _by_induction(reducer: Reducer, body: Body) -> Theorem | None:
         rest = ring.div(rest, ring.power(u, times_over))
     wide = context.assume(integer(k), le(minus(body.low, 1), k), le(k, body.high))
     end = written(wide, ends)
-    pieces += [power(written(body.context, rest), count), end / substitute(end, {body.name: minus(body.low, 1)}) if end is not ONE else ONE]
-    return sums.telescope(reducer, body, tidy(wide, times(*pieces)), "by induction on the number of factors")
+    pieces += [
+        power(written(body.context, rest), count),
+        end / substitute(end, {body.name: minus(body.low, 1)}) if end is not ONE else ONE,
+    ]
+    return sums.telescope(
+        reducer, body, tidy(wide, times(*pieces), always=True), "by induction on the number of factors"
+    )
 
 
 def _telescoping_part(body: Body) -> tuple[Form, Form]:
@@ -88,13 +93,23 @@ def _telescoping_part(body: Body) -> tuple[Form, Form]:
 
     def hard(form: Form) -> list[Form]:
         inner = forms.moving(form, body.name)
-        found = [forms.single(f, 1 if n > 0 else -1) for f, n in inner.factors.items() for _ in range(abs(n)) if isinstance(f, Atom) and f is not body.atom or not isinstance(f, Atom) and (forms.root(ring, f, body.atom) is None or not ring.coefficients(f.poly, body.atom)[1].constant)]
+        found = [
+            forms.single(f, 1 if n > 0 else -1)
+            for f, n in inner.factors.items()
+            for _ in range(abs(n))
+            if isinstance(f, Atom)
+            and f is not body.atom
+            or not isinstance(f, Atom)
+            and (forms.root(ring, f, body.atom) is None or not ring.coefficients(f.poly, body.atom)[1].constant)
+        ]
         return found + [ring.raised(base, e) for base, e in inner.powers.items() if body.name in base.term.free]
 
     rest, ends = body.form, ring.mul(())
     for _ in range(8):
         try:
-            options = [g for item in hard(rest)[:6] for g in (item, ring.power(hypergeometric.shifted(body, item, 1), -1))]
+            options = [
+                g for item in hard(rest)[:6] for g in (item, ring.power(hypergeometric.shifted(body, item, 1), -1))
+            ]
             quotients = [(ring.div(ring.mul((rest, hypergeometric.shifted(body, g, -1))), g), g) for g in options]
         except Unproved:
             break

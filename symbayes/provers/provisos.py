@@ -36,7 +36,9 @@ def provisos(context: Context, claim: Term) -> tuple[Term, ...]:
                 queue += [(*extra, option) for option in list(dict.fromkeys(options))[1::-1]]
             continue
         if extra and has_point(inside) and not any(_pins(inside, fact) for fact in extra):
-            needed = [f for j, f in enumerate(extra) if f.op == "forall" or not context.assume(*extra[j + 1 :]).holds(f)]
+            needed = [
+                f for j, f in enumerate(extra) if f.op == "forall" or not context.assume(*extra[j + 1 :]).holds(f)
+            ]
             return tuple(needed)
     return ()
 
@@ -51,12 +53,17 @@ def _options(context: Context, claim: Term, failure: Unproved) -> Iterator[Term]
     failures = failure.failures if isinstance(failure, Stuck) else [failure]
     goal = after(failure.step, claim) if isinstance(failure, Stuck) else claim
     names = claim.free | context.names
-    for condition in [f.condition for f in failures if f.condition and f.condition is not goal and f.condition.op != "eq"]:
+    for condition in [
+        f.condition for f in failures if f.condition and f.condition is not goal and f.condition.op != "eq"
+    ]:
         if condition.free <= names:
             yield _plain(context, condition)
         elif condition.op in RELATIONS | {"integer"}:
             indices = sorted(condition.free - names)
-            bare = all(node.op == "data" or not any(a.op == "sym" and a.value in indices for a in node.args) for node in subterms(condition))
+            bare = all(
+                node.op == "data" or not any(a.op == "sym" and a.value in indices for a in node.args)
+                for node in subterms(condition)
+            )
             if bare:
                 for index in indices:
                     condition = make("forall", (condition,), index)

@@ -127,7 +127,11 @@ class Reducer:
     def solved(self, context: Context, step: Theorem) -> Theorem:
         """A step with what follows it, if that leaves no binder of the kind that it began with."""
         rest, failures = self.obstacles(context, step.right)
-        if rest is None or any(left.op == step.left.op and left not in binders(step.left.args[0]) for left in binders(rest.right) if "data" not in left.ops or left.op != "Sum"):
+        if rest is None or any(
+            left.op == step.left.op and left not in binders(step.left.args[0])
+            for left in binders(rest.right)
+            if "data" not in left.ops or left.op != "Sum"
+        ):
             raise next((failure for failure in failures if failure.condition), Unproved())
         return logic.chain(context, step, rest)
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from symbayes.kernel.build import eq
 from symbayes.kernel.context import Context
 from symbayes.kernel.definedness import ANALYTIC
@@ -9,11 +11,11 @@ from symbayes.kernel.errors import Unproved
 from symbayes.kernel.rules import logic
 from symbayes.kernel.terms import Term
 from symbayes.kernel.theorem import Theorem
-from symbayes.provers import datasums
+from symbayes.provers import conjectures, datasums
 from symbayes.provers.claims import Prover
 from symbayes.provers.provisos import provisos as provisos
-from symbayes.provers.reduce import after, binders, chained
-from symbayes.provers.tidy import tidy
+from symbayes.provers.reduce import after, binders, chained, rewritten
+from symbayes.provers.tidy import length, tidy
 from symbayes.provers.witnesses import Refuter
 
 
@@ -31,10 +33,12 @@ def refute(context: Context, claim: Term) -> Theorem:
 def decide(context: Context, claim: Term) -> Theorem:
     """The cheap attempts at a proof and at a counterexample come before the costly ones."""
     prover = Prover()
+    refuter = Refuter(prover, context, claim)
+    if claim.ops & {"Sum", "Product"} and ANALYTIC.isdisjoint(claim.ops) and (found := refuter.glance()):
+        return found
     try:
         return prover.direct(context, claim)
     except Unproved:
-        refuter = Refuter(prover, context, claim)
         if found := refuter.quick():
             return found
     try:
@@ -50,15 +54,26 @@ def evaluate(context: Context, term: Term) -> Theorem:
     return prover.with_lemmas(context, term, lambda inside: _evaluate(prover, inside, term))
 
 
+def _guessed(prover: Prover, context: Context, binder: Term) -> Theorem | None:
+    with suppress(Unproved):
+        for guess in conjectures.guesses(prover.reducer, context, binder):
+            return prover.prove(context, eq(binder, guess))
+    return None
+
+
 def _evaluate(prover: Prover, context: Context, term: Term) -> Theorem:
     step, failures = prover.reducer.obstacles(context, term)
+    guessed = [_guessed(prover, context, binder) for binder in binders(after(step, term))]
+    step = chained(context, step, rewritten(context, after(step, term), guessed))
     value = after(step, term)
     for binder in binders(value):
         if not ANALYTIC.isdisjoint(binder.ops) or not datasums.holds_data(binder.args[0], binder.value):
             if binder.op in ("Sum", "Product") and context.rational.indices(binder) is not None:
                 continue
             raise failures[-1] if failures else Unproved("No closed form was found for ", binder, ".")
-    short = tidy(context, value)
+    short = tidy(context, value, always=True)
+    if length(value) * 1.2 < length(short) and context.is_defined(value):
+        short = value
     if not context.is_defined(short):
         return prover.prove(context, eq(term, short))
     if short is not value:

@@ -14,7 +14,7 @@ from symbayes.kernel.rules import calculus, logic, ranges
 from symbayes.kernel.signs.sets import NEGATIVE, POSITIVE
 from symbayes.kernel.table import TABLE
 from symbayes.kernel.terms import ONE, OO, ZERO, Term, apply, bind
-from symbayes.kernel.theorem import Theorem
+from symbayes.kernel.theorem import Theorem, require
 from symbayes.provers import forms, hypergeometric
 from symbayes.provers.reduce import Body, Reducer, binders, chained, rewritten
 from symbayes.provers.tidy import written
@@ -36,7 +36,11 @@ class Series:
                 raise Unproved("The summand's ratio has a factor that is not linear.")
             (self.a if count > 0 else self.b).extend([root.scaled(-1)] * abs(count))
             self.z = ring.div(self.z, ring.power(ring.sub(body.atom.form, root), count))
-        if len(self.a) == len(self.b) == 1 and ring.sub(self.b[0], self.a[0]).whole == 1 and self.a[0].whole is not None:
+        if (
+            len(self.a) == len(self.b) == 1
+            and ring.sub(self.b[0], self.a[0]).whole == 1
+            and self.a[0].whole is not None
+        ):
             self.a, self.b = self.a * 2, self.b + self.a
         self.low = self.context.normal.form(body.low)
 
@@ -44,7 +48,9 @@ class Series:
         """The whole ones among the indices at which the terms start or stop, those nearest to a bound first."""
         whole = [end for end in ends if self.context.integers.has_form(end)]
         gaps = [self.ring.sub(end, bound) for end in whole]
-        order = sorted(range(len(whole)), key=lambda j: (not gaps[j].constant, abs(gaps[j].scale), repr(self.ring.term(whole[j]))))
+        order = sorted(
+            range(len(whole)), key=lambda j: (not gaps[j].constant, abs(gaps[j].scale), repr(self.ring.term(whole[j])))
+        )
         return [whole[j] for j in order]
 
 
@@ -82,7 +88,12 @@ def _between(reducer: Reducer, series: Series, start: Form | None, stop: Form | 
         return None
     lead = ring.sub(start, series.low)
     tail = NOUGHT if high is None or stop is None else ring.sub(high, stop)
-    if not lead.constant and context.signs.of_form(lead) & NEGATIVE or not tail.constant and context.signs.of_form(tail) & NEGATIVE:
+    if (
+        not lead.constant
+        and context.signs.of_form(lead) & NEGATIVE
+        or not tail.constant
+        and context.signs.of_form(tail) & NEGATIVE
+    ):
         return None
     if not tail.constant:
         return _drop_zeros(body, written(context, stop), last=True)  # type: ignore[arg-type]
@@ -108,7 +119,7 @@ def _widened(body: Body, low: Term, high: Term) -> Theorem:
     step = body.becomes(written(wide.context, body.form)) if not wide.context.is_defined(wide.term) else None
     wider = ranges.widen(body.outer, step.right if step else body.binder, low, high)
     wide = Body(body.outer, binders(wider.right)[0])
-    wide.context.check_defined(wide.term)
+    require(wide.context.is_defined(wide.term), "The summand is undefined on the wider range.")
     return chained(body.outer, step, wider.because("complete the range"))  # type: ignore[return-value]
 
 
@@ -140,11 +151,14 @@ def _guesses(series: Series, n: Form | None, a: list[Form], b: list[Form]) -> It
     elif a:
         if z.whole == 1:
             yield "gauss", (*a, b[0])
-        elif b[0].whole is not None:
+        elif any(x.whole == 1 for x in a) and b[0].whole is not None:
             yield "logarithmic", (z,)
         else:
             side = 1 if signs.of_form(z) & POSITIVE else -1
-            yield "artanh" if side > 0 else "arctan", (series.context.normal.form(apply("sqrt", ring.term(z.scaled(side)))),)
+            yield (
+                "artanh" if side > 0 else "arctan",
+                (series.context.normal.form(apply("sqrt", ring.term(z.scaled(side)))),),
+            )
     elif b[0].constant and b[0].scale.q == 2:
         size = series.context.normal.form(apply("sqrt", ring.term(z.scaled(4))))
         yield "hyperbolic", (UNITY if b[0].scale > 1 else NOUGHT, size)

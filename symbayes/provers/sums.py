@@ -30,7 +30,9 @@ def written_out(context: Context, binder: Term) -> Theorem | None:
     terms = tuple(body_at(binder, plus(index)) for index in indices)
     unit, op = (ZERO, "add") if binder.op == "Sum" else (ONE, "mul")
     whole = make(op, terms) if len(terms) > 1 else terms[0] if terms else unit
-    return logic.algebra(context, binder, whole).because("write out the terms" if terms else f"the empty {binder.op.lower()}")
+    return logic.algebra(context, binder, whole).because(
+        "write out the terms" if terms else f"the empty {binder.op.lower()}"
+    )
 
 
 def close(reducer: Reducer, context: Context, total: Term) -> Theorem | None:
@@ -48,7 +50,11 @@ def close(reducer: Reducer, context: Context, total: Term) -> Theorem | None:
     shapes = forms.shapes(body.ring, body.form, body.atom)
     if len(shapes) > 1:
         return _split(body, shapes)
-    attempts = [lambda: summation_table.close(reducer, body), lambda: _telescoped(reducer, body), lambda: _fractions(body)]
+    attempts = [
+        lambda: summation_table.close(reducer, body),
+        lambda: _telescoped(reducer, body),
+        lambda: _fractions(body),
+    ]
     if forms.is_rational_in(body.form, body.atom):
         attempts = attempts[1:2]
     return reducer.first(attempts, total)
@@ -59,7 +65,11 @@ def _cut_at_change(body: Body) -> Theorem | None:
     context, ring = body.outer, body.ring
     for node in subterms(body.term, bodies=False):
         vanishing = node.op == "pow" and body.context.sign(node.args[0]) == NULL
-        if (node.op == "Abs" or vanishing) and body.name in node.args[-1].free and not settled(body.context.sign(node.args[-1])):
+        if (
+            (node.op == "Abs" or vanishing)
+            and body.name in node.args[-1].free
+            and not settled(body.context.sign(node.args[-1]))
+        ):
             c = forms.coefficients(ring, body.context.rational.form(node.args[-1]), body.atom)
             if c and len(c) == 2 and (vanishing or body.context.sign(node.args[0]) == ANY):
                 middle = written(context, ring.shift(ring.div(c[0], c[1]).scaled(-1), -int(c[1].scale < 0)))
@@ -140,7 +150,11 @@ def partial_fractions(body: Body, form: Form) -> list[tuple[Form, Form]] | None:
     basis = [ring.power(x.form, j) for j in range(len(top) - len(bottom) + 1)]
     for factor, count in below.factors.items():
         degree = len(ring.coefficients(factor.poly, x)) - 1
-        basis += [ring.mul((forms.single(factor, -m), ring.power(x.form, j))) for m in range(1, count + 1) for j in range(degree)]
+        basis += [
+            ring.mul((forms.single(factor, -m), ring.power(x.form, j)))
+            for m in range(1, count + 1)
+            for j in range(degree)
+        ]
     solution = forms.express(ring, form, basis, body.name)
     return solution and [(c, member) for c, member in zip(solution, basis, strict=True) if c.scale]
 

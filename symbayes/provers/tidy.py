@@ -5,6 +5,8 @@ Each piece that is written down is divided out of the form, so a poor choice can
 
 from __future__ import annotations
 
+from math import prod
+
 from flint import fmpq
 
 from symbayes.kernel.algebra import polynomials
@@ -73,7 +75,9 @@ class Writer:
         """The form with each polygamma function moved to the nearby argument that leaves the least beside it."""
         ring = self.ring
         atoms = {a: None for f in form.factors for a in f.atoms if a.kind == "polygamma" and not a.of[0].constant}
-        euler = any(a.kind == "polygamma" and a.of[1] == 0 and a.of[0].whole == 1 for f in form.factors for a in f.atoms)
+        euler = any(
+            a.kind == "polygamma" and a.of[1] == 0 and a.of[0].whole == 1 for f in form.factors for a in f.atoms
+        )
         for atom in atoms:
             options = []
             for steps in (0, 1, 2, 3, -1):
@@ -84,7 +88,9 @@ class Writer:
                 for name in names if self._positive(x) or not steps else ():
                     value = ring.add((ring.atom(name).form, atom.form, self.normal.form(name).scaled(-1)))
                     moved = substituted(ring, form, atom, value)
-                    options.append((not self._positive(x), sum(len(f.poly) for f in moved.factors), len(options), moved))
+                    options.append(
+                        (not self._positive(x), sum(len(f.poly) for f in moved.factors), len(options), moved)
+                    )
             form = min(options)[-1]
         return form
 
@@ -110,13 +116,25 @@ class Writer:
 
     def _polynomial(self, form: Form, factor: Factor) -> Term:
         """One factor, with a sign. A long one is also tried with one atom taken out of the terms that hold it."""
-        best = self._sum(self._groups(form, factor))
+        ring, best = self.ring, self._sum(self._groups(form, factor))
         if factor.plain and 3 < len(factor.poly) < 40 and factor.degree > 1:
             for atom in sorted(factor.atoms, key=lambda atom: repr(atom.term))[:6]:
                 parts = self.ring.coefficients(factor.poly, atom)
                 if len(parts) <= 3 and all(all(len(f.poly) <= 3 for f in part.factors) for part in parts):
                     forms = [self.ring.mul((c, self.ring.power(atom.form, j))) for j, c in enumerate(parts) if c.scale]
                     best = min(best, self._sum([f.scaled(form.scale) for f in forms]), key=length)
+                if (
+                    len(parts) == 3
+                    and parts[1].scale
+                    and (centre := ring.div(parts[1], parts[2]).scaled(fmpq(1, 2))).polynomial
+                ):
+                    square = ring.mul((parts[2], ring.power(ring.add((atom.form, centre)), 2)))
+                    forms = [part.scaled(form.scale) for part in (square, ring.sub(single(factor), square))]
+                    best = (
+                        min(best, self._sum(forms), key=length)
+                        if len(factor.poly) < 12 and _terms(forms[1]) < len(factor.poly) - 1
+                        else best
+                    )
         return best
 
     def _product(self, form: Form) -> Term:
@@ -180,7 +198,9 @@ class Writer:
             letter = "ijklm"[min(int(term.value.strip("#'")), 5) - 1] if term.op in ("Sum", "Product") else "u"
             x = sym(fresh(letter, term.free | self.context.names))
             body = body_at(term, x)
-            return bind(term.op, x.value, argument(body) if len(term.args) == 3 else body, *map(argument, term.args[1:]))
+            return bind(
+                term.op, x.value, argument(body) if len(term.args) == 3 else body, *map(argument, term.args[1:])
+            )
         args = tuple(map(argument, term.args))
         if term.op == "gamma" and self.context.integers.has(args[0]):
             return apply("factorial", argument(args[0] - 1))
@@ -194,7 +214,11 @@ class Writer:
     def _gammas(self, form: Form) -> Sides:
         ring, counts = self.ring, dict(form.factors)
         atoms = [atom for atom in counts if isinstance(atom, Atom) and atom.kind == "gamma"]
-        items = [[atom.of[0], 1 if counts[atom] > 0 else -1] for atom in atoms for _ in range(min(abs(counts[atom]), 6))]
+        items = [
+            [atom.of[0], 1 if counts[atom] > 0 else -1] for atom in atoms for _ in range(min(abs(counts[atom]), 6))
+        ]
+
+        raised = {f for base in form.powers if base.value and base.term.op == "add" for f in base.value.factors}
 
         def move(item: list[Form | int], up: int, dry: bool = False) -> bool:
             """Shift an argument by one; if `dry`, only say whether that uses up a factor."""
@@ -202,7 +226,9 @@ class Writer:
             passed = x if up > 0 else ring.shift(x, -1)  # type: ignore[arg-type]
             change = {f: n * up * side for f, n in passed.factors.items()}  # type: ignore[union-attr, operator]
             if dry:
-                return any(counts.get(f, 0) * n > 0 for f, n in change.items() if passed.factors[f] > 0)  # type: ignore
+                return any(
+                    counts.get(f, 0) * n > 0 for f, n in change.items() if passed.factors[f] > 0 and f not in raised
+                )  # type: ignore
             counts.update({f: counts.get(f, 0) - n for f, n in change.items()})
             item[0] = ring.shift(x, up)  # type: ignore[arg-type]
             return True
@@ -231,7 +257,14 @@ class Writer:
                             continue
                         if not all(map(self._positive, (total,) if gap and not side else (x, y, total))):
                             continue
-                        args = sorted([x, y], key=lambda z: (bool(gap) and not whole(z), gap * length(self.write(z)), _spelling(self.write(z))))
+                        args = sorted(
+                            [x, y],
+                            key=lambda z: (
+                                bool(gap) and not whole(z),
+                                gap * length(self.write(z)),
+                                _spelling(self.write(z)),
+                            ),
+                        )
                         args = [ring.shift(total, -1), ring.shift(args[0], -1)] if gap else args
                         found[side].append(apply(op, *map(self.write, args)))
                         totals.remove(total)
@@ -253,7 +286,9 @@ class Writer:
                 if side and not self._positive(x):
                     found[0].append(apply("rgamma", self.write(x)))
                 else:
-                    found[side].append(apply("factorial", self.write(ring.shift(x, -1))) if whole(x) else apply("gamma", self.write(x)))
+                    found[side].append(
+                        apply("factorial", self.write(ring.shift(x, -1))) if whole(x) else apply("gamma", self.write(x))
+                    )
         return found
 
     # Powers
@@ -302,13 +337,17 @@ class Writer:
         ring = self.ring
         groups: dict[object, tuple[Form, list[Term], list[Term]]] = {}
         found: Sides = ([], [])
-        for base in sorted((b for b in form.powers if not b.is_sign), key=lambda b: (b.term.op == "num", _spelling(b.term))):
+        for base in sorted(
+            (b for b in form.powers if not b.is_sign), key=lambda b: (b.term.op == "num", _spelling(b.term))
+        ):
             exponent, term = self._absorbed(form, base), self._base(base)
             if base.value is None:
                 found[0].append(apply("exp", self.write(exponent)))
                 continue
             if term.op == "num":
-                term, exponent = self._number_power(term.value, exponent, form.scale, [group[0] for group in groups.values()])
+                term, exponent = self._number_power(
+                    term.value, exponent, form.scale, [group[0] for group in groups.values()]
+                )
             sign = 1 if self._upright(exponent, term) else -1
             exponent = exponent.scaled(sign)
             key = base if self.flat else exponent.key
@@ -344,7 +383,9 @@ class Writer:
         for other in () if self.flat else others:
             for multiple in (1, -1, 2, -2):
                 gap = ring.sub(full, other.scaled(multiple)).whole
-                if gap is not None and (not other.constant or abs(multiple) == 1 and (gap == 0 or multiple < 0 or beside >= 0)):
+                if gap is not None and (
+                    not other.constant or abs(multiple) == 1 and (gap == 0 or multiple < 0 or beside >= 0)
+                ):
                     if not other.constant or gap == 0 or abs(gap) <= abs(ring.sub(full, other.scaled(-multiple)).scale):
                         return num(prime ** abs(multiple)), other.scaled(1 if multiple > 0 else -1)
         if exponent.constant:
@@ -356,6 +397,10 @@ class Writer:
 
 def _is_simple(factor: Factor) -> bool:
     return all(atom.plain and atom.term.op not in ("digamma", "polygamma", "harmonic") for atom in factor.atoms)
+
+
+def _terms(form: Form) -> int:
+    return prod(len(factor.poly) ** abs(count) for factor, count in form.factors.items())
 
 
 def _even(exponent: Form) -> bool:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
 from itertools import islice
 
 from symbayes.kernel import refutation
@@ -32,15 +34,22 @@ def has_point(context: Context) -> bool:
 class Refuter:
     def __init__(self, prover: Prover, context: Context, claim: Term) -> None:
         self.prover, self.context, self.claim = prover, context, claim
-        self.points = Points(context, [claim])
         self.step: Theorem | None = None
         self.remark: Text = ()
         self.analytic = not ANALYTIC.isdisjoint(claim.ops)
         self._tried: set[Point] = set()
         self._special = 0  # points at which the claim may still be reduced afresh
         self._most = PRECISIONS[1]
-        if self.analytic:
-            self._learn()
+
+    @cached_property
+    def points(self) -> Points:
+        return Points(self.context, [self.claim])
+
+    def glance(self) -> Theorem | None:
+        """One point with no pattern, which costs far less than a failed proof about sums."""
+        point = None if "call" in self.claim.ops else self.points.guessed()
+        found = self._first([point])
+        return found and (self.quick() or found)
 
     def _learn(self) -> None:
         """Take the closed forms and the missing conditions from the attempt at a proof."""
@@ -54,6 +63,8 @@ class Refuter:
     def quick(self) -> Theorem | None:
         if any(name.endswith(")") for name in self.points.names):
             return None
+        if self.analytic:
+            self._learn()
         self._special = 3
         simplest = self.points.simplest()
         return (
@@ -77,13 +88,23 @@ class Refuter:
         self._special, count = 30, len(points.names)
         found = (
             self._first(islice(points.simplest(), 150))
-            or self._shrunk(points.scattered(seed, seed % count if seed > 8 and count else None) for seed in range(2, 9 + 8 * count))
+            or self._shrunk(
+                points.scattered(seed, seed % count if seed > 8 and count else None) for seed in range(2, 9 + 8 * count)
+            )
             or self._shrunk(self._far())
         )
+        if found is None and "Integral" in goal.ops:
+            found = self._by_quadrature([*islice(points.simplest(), 3), points.scattered(1), points.scattered(2)])
         if found is None:
             self._most, self._tried, self._special = PRECISIONS[-1], set(), 2
             found = self._first([*islice(points.simplest(), 1), points.scattered(1)])
         return found
+
+    def _by_quadrature(self, points: list[Point | None]) -> Theorem | None:
+        for point in filter(lambda point: point is not None, points):
+            with suppress(Unproved):
+                return self._refute(point or (), *filter(None, [self.step]))
+        return None
 
     def _far(self) -> Iterator[Point | None]:
         """One name at a time: at the zeros of the hints, around the claim's numbers, and far out."""
@@ -95,11 +116,19 @@ class Refuter:
                 values: list[Number] = points.around(points.roots(others, name, points.hints))
                 if seed == 1:
                     values += [n + d for n in numbers for d in (0, 1, 2, -1)] + [2 * n + 1 for n in numbers]
-                    values += [*range(8, 21), 25, 32, 40, 41, 50, 64, 100, 101, 200] if name in points.whole else [10, 100, -10, -100, 10**6, -(10**6)]
+                    values += (
+                        [*range(8, 21), 25, 32, 40, 41, 50, 64, 100, 101, 200]
+                        if name in points.whole
+                        else [10, 100, -10, -100, 10**6, -(10**6)]
+                    )
                 for value in dict.fromkeys(values):
                     if name not in points.whole or value.denominator == 1:
                         rows = ((name, (), value),)
-                        yield others + rows if points.allows(others + rows, self.context.facts) else points.scattered(seed, fixed=rows)
+                        yield (
+                            others + rows
+                            if points.allows(others + rows, self.context.facts)
+                            else points.scattered(seed, fixed=rows)
+                        )
 
     def _first(self, points: Iterable[Point | None]) -> Theorem | None:
         for point in points:
@@ -122,7 +151,10 @@ class Refuter:
             if name in self.points.whole and 8 < own[0][2] <= 200:
                 options += [(*prefix, (name, (), n)) for n in range(8, int(own[0][2]))]
             self._special = max(self._special, 2)
-            found = self._first(o + rest for o in options if o and self.points.allows(o + rest, self.context.facts)) or found
+            found = (
+                self._first(o + rest for o in options if o and self.points.allows(o + rest, self.context.facts))
+                or found
+            )
         return found
 
     def _at(self, point: Point) -> Theorem | None:
@@ -160,7 +192,11 @@ class Refuter:
                 facts.append(eq(sym(name), value))
             else:
                 listed = {row[1]: row[2] for row in point if row[0] == name}
-                cells = [(j,) for j in range(1, 8)] if not indices and all(len(c) < 2 for c in listed) else [indices] * bool(indices)
+                cells = (
+                    [(j,) for j in range(1, 8)]
+                    if not indices and all(len(c) < 2 for c in listed)
+                    else [indices] * bool(indices)
+                )
                 facts += [eq(data(name[:-2], *cell), listed.get(cell, value)) for cell in cells]
         here = self.context.assume(*facts)
         step = self.prover.reducer.reduce(here, self.claim)
@@ -195,7 +231,13 @@ class Refuter:
                 attempts += [(end, side, steps) for end, side in ends for steps in ((), (step,)) if None not in steps]  # type: ignore[misc]
                 if binder.op == "Sum":
                     size = apply("Abs", body.term)
-                    attempts.append((OO, 1, (logic.algebra(body.context, size, written(body.context, body.context.normal.form(size))),)))
+                    attempts.append(
+                        (
+                            OO,
+                            1,
+                            (logic.algebra(body.context, size, written(body.context, body.context.normal.form(size))),),
+                        )
+                    )
         except Unproved:
             pass
         for end, side, steps in attempts:

@@ -10,8 +10,9 @@ from symbayes.kernel.build import eq
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import InputError, Unproved
 from symbayes.kernel.refutation import Counterexample
-from symbayes.kernel.terms import PROPOSITIONS, Term, Text
+from symbayes.kernel.terms import PROPOSITIONS, Term
 from symbayes.questions import explanation
+from symbayes.questions.advice import advised
 from symbayes.questions.ledger import DEFAULT_TIMEOUT, Ledger, ask, question
 from symbayes.questions.verdict import Verdict
 from symbayes.syntax.inputs import Reader
@@ -26,7 +27,8 @@ def prove(claim: Any, assume: Any = None, timeout: float | None = DEFAULT_TIMEOU
     """
     reader = Reader()
     statement, facts = reader.claim(claim), reader.assumptions(assume)
-    return ask("prove", {"claim": statement, "facts": (*reader.facts, *facts)}, timeout, reader.symbols)
+    verdict = ask("prove", {"claim": statement, "facts": (*reader.facts, *facts)}, timeout, reader.symbols)
+    return advised(verdict, statement, timeout)
 
 
 def evaluate(expression: Any, assume: Any = None, timeout: float | None = DEFAULT_TIMEOUT) -> Verdict:
@@ -37,7 +39,8 @@ def evaluate(expression: Any, assume: Any = None, timeout: float | None = DEFAUL
     """
     reader = Reader()
     term, facts = reader.expression(expression), reader.assumptions(assume)
-    return ask("evaluate", {"term": term, "facts": (*reader.facts, *facts)}, timeout, reader.symbols)
+    verdict = ask("evaluate", {"term": term, "facts": (*reader.facts, *facts)}, timeout, reader.symbols)
+    return advised(verdict, eq(term, term), timeout)
 
 
 def consistent(ledger: Ledger, facts: Iterable[Term]) -> Context:
@@ -50,7 +53,9 @@ def consistent(ledger: Ledger, facts: Iterable[Term]) -> Context:
         for fact in context.facts:
             if ledger.context(other for other in needed if other is not fact).contradictory():
                 needed.remove(fact)
-        raise InputError("the assumptions contradict each other: nothing satisfies " + ", ".join(show_conditions(needed)))
+        raise InputError(
+            "the assumptions contradict each other: nothing satisfies " + ", ".join(show_conditions(needed))
+        )
     return context
 
 
@@ -61,11 +66,10 @@ def _prove(ledger: Ledger, claim: Term, facts: tuple[Term, ...]) -> Verdict:
     try:
         found = ledger.decide(claim, facts, title=())
     except Unproved as failure:
-        return _with_provisos(ledger, replace(asked, why=failure.why), claim)
+        return replace(asked, why=failure.why)
     if not isinstance(found, Counterexample):
         return replace(asked, status="proved", why=explanation.method(found))
-    verdict = _with_provisos(ledger, _refuted(asked, found), claim)
-    return verdict if found.undefined or verdict.provisos else replace(verdict, why=verdict.why + explanation.mend(ledger, claim, facts))
+    return _refuted(asked, found)
 
 
 @question("evaluate")
@@ -76,21 +80,16 @@ def _evaluate(ledger: Ledger, term: Term, facts: tuple[Term, ...]) -> Verdict:
         value = ledger.evaluate(term, facts, title=())
     except Unproved as failure:
         asked = replace(asked, why=failure.why)
-        exists = eq(term, term)
         try:
-            found = ledger.refute(exists, facts, title=())
+            found = ledger.refute(eq(term, term), facts, title=())
         except Unproved:
-            return _with_provisos(ledger, asked, exists)
-        return _with_provisos(ledger, _refuted(asked, found), exists)
-    theorem = ledger.findings[-1].theorem
-    return replace(asked, status="proved", why=explanation.method(theorem), statement=(theorem.claim,), answer=value)
+            return asked
+        return _refuted(asked, found)
+    why = explanation.method(*[finding.theorem for finding in ledger.findings if finding.theorem])
+    return replace(asked, status="proved", why=why, statement=(eq(term, value),), answer=value)
 
 
 def _refuted(asked: Verdict, found: Counterexample) -> Verdict:
-    return replace(asked, status="refuted", why=explanation.failure(found), witness=found.witness, undefined=found.undefined)
-
-
-def _with_provisos(ledger: Ledger, verdict: Verdict, claim: Term) -> Verdict:
-    extra = explanation.provisos(ledger, claim, verdict.conditions)
-    remark: Text = (" It holds provided that ", *explanation.listed(extra), ".") if extra else ()
-    return replace(verdict, provisos=extra, why=verdict.why + remark)
+    return replace(
+        asked, status="refuted", why=explanation.failure(found), witness=found.witness, undefined=found.undefined
+    )

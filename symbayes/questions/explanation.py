@@ -1,38 +1,42 @@
-"""The sentence that goes with a verdict on a claim, and the hints that help to mend a false one."""
+"""The sentence that goes with a verdict on a claim."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
 from symbayes.kernel.build import eq
-from symbayes.kernel.errors import OutOfTime, Unproved
 from symbayes.kernel.refutation import Counterexample
 from symbayes.kernel.terms import BINDERS, Term, Text, num, sym
 from symbayes.kernel.theorem import Theorem
-from symbayes.questions.ledger import Ledger
 
 _ROUTINE = ("algebra", "simplify", "linearity", "take ", "shift", "the induction hypothesis", "the empty", "the terms")
 
 
 def listed(items: Sequence[str | Term]) -> Text:
     joints = [*[", "] * (len(items) - 2), " and "]
-    return tuple(part for item, joint in zip(items, [*joints[: len(items) - 1], ""], strict=True) for part in (item, joint) if part)
+    return tuple(
+        part
+        for item, joint in zip(items, [*joints[: len(items) - 1], ""], strict=True)
+        for part in (item, joint)
+        if part
+    )
 
 
-def method(theorem: Theorem) -> Text:
+def method(*theorems: Theorem) -> Text:
     """The main reasons in a proof, in the order of their use."""
     labels: dict[str, None] = {}
-    stack = [theorem]
+    stack = list(theorems)
     while stack:
         step = stack.pop()
         if step.label:
             labels[step.label] = None
         if step.rule != "telescope":
             stack += [part for part in reversed(step.inputs) if isinstance(part, Theorem)]
-    main = [label for label in labels if not label.startswith(_ROUTINE)] or list(labels) or ["the two sides are the same"]
+    main = (
+        [label for label in labels if not label.startswith(_ROUTINE)] or list(labels) or ["the two sides are the same"]
+    )
     return ("Proved: " + "; ".join(main[:4]) + ".",)
 
 
@@ -44,7 +48,10 @@ def _value(value: Any) -> str:
 
 def at(witness: dict[str, Any]) -> Text:
     """'At a = 1 and b = 2, ', or nothing if there are no names."""
-    parts = [eq(sym(name), num(value)) if isinstance(value, Fraction) else f"{name} = {_value(value)}" for name, value in witness.items()]
+    parts = [
+        eq(sym(name), num(value)) if isinstance(value, Fraction) else f"{name} = {_value(value)}"
+        for name, value in witness.items()
+    ]
     return ("At ", *listed(parts), ", ") if parts else ()
 
 
@@ -55,21 +62,7 @@ def failure(found: Counterexample) -> Text:
         return (*place, found.culprit, " diverges." if diverges else " is undefined.")
     if len(found.values) != 2:
         return (*place, "the claim is false." if place else "The claim is false.")
-    return (*place, f"{'the' if place else 'The'} left side is {found.values[0]} and the right side is {found.values[1]}.")
-
-
-def provisos(ledger: Ledger, claim: Term, facts: tuple[Term, ...]) -> tuple[Term, ...]:
-    def search() -> tuple[Term, ...]:
-        from symbayes.provers.search import provisos
-
-        with suppress(OutOfTime):
-            return provisos(ledger.context(facts), claim)
-        return ()
-
-    extra = ledger.choose(search)
-    return extra if extra and ledger.holds(claim, (*facts, *extra)) else ()
-
-
-def mend(ledger: Ledger, claim: Term, facts: tuple[Term, ...]) -> Text:
-    """For a false equation: the left side's closed form, and by how much the right side misses it, if that is simple."""
-    return ()
+    left, right = (
+        num(Fraction(text)) if len(text) < 60 and set(text) <= set("-/0123456789") else text for text in found.values
+    )
+    return (*place, "the left side is " if place else "The left side is ", left, " and the right side is ", right, ".")

@@ -166,7 +166,10 @@ def run(ledger: Ledger, kind: str, data: Mapping[str, Any]) -> Verdict:
 
 
 def ask(
-    kind: str, data: Mapping[str, Any], timeout: float | None = DEFAULT_TIMEOUT, symbols: Mapping[str, Any] | None = None
+    kind: str,
+    data: Mapping[str, Any],
+    timeout: float | None = DEFAULT_TIMEOUT,
+    symbols: Mapping[str, Any] | None = None,
 ) -> Verdict:
     """Find a question's verdict. `symbols` are the caller's own, in which a value comes back."""
     ledger = Search(timeout)

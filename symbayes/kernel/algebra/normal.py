@@ -17,9 +17,9 @@ from typing import TYPE_CHECKING
 from flint import fmpq, fmpz
 
 from symbayes.kernel.algebra import polynomials
-from symbayes.kernel.errors import TooLarge, Unproved
 from symbayes.kernel.algebra.rational import Arithmetic
 from symbayes.kernel.algebra.ring import NOUGHT, UNITY, Atom, Base, Factor, Form, constant
+from symbayes.kernel.errors import TooLarge, Unproved
 from symbayes.kernel.signs.sets import ANY, NEGATIVE, NULL, POSITIVE
 from symbayes.kernel.terms import FUNCTIONS, ONE, PI, Term, apply, num
 
@@ -127,7 +127,9 @@ class Normal(Arithmetic):
         sign = 1 if x.scale > 0 else -1
         if op == "atan" and x.whole == sign:
             return self.form(PI).scaled(fmpq(sign, 4))
-        return ring.atom(apply(op, ring.term(x.scaled(sign))), "function", (x,), (op, x.scaled(sign).key)).form.scaled(sign)
+        return ring.atom(apply(op, ring.term(x.scaled(sign))), "function", (x,), (op, x.scaled(sign).key)).form.scaled(
+            sign
+        )
 
     def _sign(self, form: Form) -> int:
         if form.plain:
@@ -343,14 +345,18 @@ class Normal(Arithmetic):
         mirror = ring.sub(UNITY, x)
         if x.scale > 0 and self._sign(mirror) != POSITIVE:
             return None
-        return ring.div(ring.mul((twist, self._gamma(Form(offset)), self._gamma(Form(1 - offset)))), self._gamma(mirror))
+        return ring.div(
+            ring.mul((twist, self._gamma(Form(offset)), self._gamma(Form(1 - offset)))), self._gamma(mirror)
+        )
 
     def _polygamma(self, order: int, x: Form) -> Form:
         ring = self.ring
         if x.whole is not None and x.whole <= 0:
             raise Unproved("There is a digamma function at a pole.")
         if pieces := self._pieces(x):
-            mean = ring.add([self._polygamma(order, piece) for piece in pieces]).scaled(fmpq(1, len(pieces) ** (order + 1)))
+            mean = ring.add([self._polygamma(order, piece) for piece in pieces]).scaled(
+                fmpq(1, len(pieces) ** (order + 1))
+            )
             return mean if order else ring.add((mean, self._log(constant(len(pieces)))))
         if steps := self._steps(x):
             if abs(steps) > MAX_SHIFT:

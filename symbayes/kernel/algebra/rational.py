@@ -5,8 +5,8 @@ Wherever a term is defined, so is every atom of its form, and the two are equal.
 
 from __future__ import annotations
 
-from symbayes.kernel.errors import Unproved
 from symbayes.kernel.algebra.ring import NOUGHT, UNITY, Form, Ring, constant
+from symbayes.kernel.errors import Unproved
 from symbayes.kernel.terms import (
     BINDERS,
     FUNCTIONS,

@@ -11,8 +11,8 @@ from typing import Any
 from flint import fmpq
 
 from symbayes.kernel.algebra import polynomials
-from symbayes.kernel.errors import OutOfTime, TooLarge, Unproved
 from symbayes.kernel.algebra.polynomials import MAX_DEGREE, WIDTH, Poly
+from symbayes.kernel.errors import OutOfTime, TooLarge, Unproved
 from symbayes.kernel.terms import ONE, Number, Term, apply, make, num
 
 MAX_NUMBER_BITS = 4_000_000
@@ -122,6 +122,7 @@ class Ring:
         self.atoms: list[Atom] = []
         self._named: dict[Hashable, Any] = {}
         self._factorisations: dict[frozenset[tuple[int, int]], Form] = {}
+        self._shifts: dict[Hashable, Form] = {}
         self._power_fields = 0
 
     def tick(self) -> None:
@@ -189,7 +190,13 @@ class Ring:
         return self.add((left, right.scaled(-1)))
 
     def shift(self, form: Form, by: fmpq | int) -> Form:
-        return self.add((form, Form(fmpq(by)))) if by else form
+        if not by or form.constant:
+            return Form(form.scale + by) if by else form
+        key = (form.key, by if type(by) is int else str(by))
+        shifted = self._shifts.get(key)
+        if shifted is None:
+            self._shifts[key] = shifted = self.add((form, Form(fmpq(by))))
+        return shifted
 
     def raised(self, base: Base, exponent: Form) -> Form:
         """base^exponent, with the exponent's whole part taken out."""

@@ -149,7 +149,9 @@ class Asymptotics:
             return self.add(log, self._series(inverse, [0, fmpq(-1, 2), fmpq(-1, 12), 0]))
         tail = self._series(inverse, [0, fmpq(1, 12), 0, fmpq(-1, 360), 0])  # Stirling
         root = self.constant(self.form(apply("log", 2 * PI) / 2))
-        return self.exp(self.add(self.mul(self.add(x, self.constant(Form(fmpq(-1, 2)))), log), self.scaled(x, -1), root, tail))
+        return self.exp(
+            self.add(self.mul(self.add(x, self.constant(Form(fmpq(-1, 2)))), log), self.scaled(x, -1), root, tail)
+        )
 
     # Arithmetic
 
@@ -201,7 +203,9 @@ class Asymptotics:
         if (steps := gap.whole) is None:
             return x._replace(c=x.c[: ceil(gap.scale) if gap.constant else 1])
         size = min(len(x.c), len(y.c) + steps)
-        return self._stripped(x.rate, x.order, [ring.add((x.c[j], y.c[j - steps])) if j >= steps else x.c[j] for j in range(size)])
+        return self._stripped(
+            x.rate, x.order, [ring.add((x.c[j], y.c[j - steps])) if j >= steps else x.c[j] for j in range(size)]
+        )
 
     def _series(self, u: Expansion, weights: list[fmpq | int]) -> Expansion:
         """The sum of weights[j] * u^j, with an error of order u^len(weights), for u of negative whole order."""
@@ -276,7 +280,9 @@ class Asymptotics:
         """(c, q) such that the form is c * log(n)^q * (1 + o(1)), unless c is zero."""
         ring, parts, degree = self.ring, [Form(form.scale)], 0
         for factor, count in form.factors.items():
-            *lower, lead = ring.coefficients(factor.poly, self.log) if self.log in factor.atoms else [Form(fmpq(1), {factor: 1})]
+            *lower, lead = (
+                ring.coefficients(factor.poly, self.log) if self.log in factor.atoms else [Form(fmpq(1), {factor: 1})]
+            )
             if lower:
                 self.context.check_true(ne(ring.term(lead), 0))
             parts.append(ring.power(lead, count))
@@ -291,7 +297,9 @@ class Asymptotics:
         if signs not in (POSITIVE, NEGATIVE):
             lead = self.ring.term(self.leading(form)[0])
             normal = self.context.normal.form(lead)
-            signs &= self.context.sign(self.ring.term(normal)) if self.context.is_defined(self.ring.term(normal)) else signs
+            signs &= (
+                self.context.sign(self.ring.term(normal)) if self.context.is_defined(self.ring.term(normal)) else signs
+            )
             if signs not in (POSITIVE, NEGATIVE):
                 wanted = lt(lead, 0) if not signs & POSITIVE else lt(0, lead)
                 raise Unproved("The sign of ", lead, " is unknown.", condition=wanted if form.scale else None)

@@ -20,7 +20,12 @@ INFINITIES = (OO, MINUS_OO)
 
 
 def _approach(
-    context: Context, binder: Term, end: Term, side: int, read: Callable[[Asymptotics, Expansion], Found], weighted: bool = False
+    context: Context,
+    binder: Term,
+    end: Term,
+    side: int,
+    read: Callable[[Asymptotics, Expansion], Found],
+    weighted: bool = False,
 ) -> Found:
     """Read the expansion of a binder's body as its variable nears `end`, from above if `side` is 1.
 

@@ -122,7 +122,7 @@ def check_smooth(context: Context, term: Term, names: frozenset[str]) -> None:
 
 def _check_smooth(context: Context, term: Term, names: frozenset[str]) -> None:
     if names.isdisjoint(term.free):
-        return
+        return None
     op, args = term.op, term.args
     if op in BINDERS:
         return _check_binder(context, term, names)

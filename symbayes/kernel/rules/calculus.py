@@ -51,7 +51,9 @@ def limit(context: Context, term: Term, value: Term) -> Term:
 
 
 def end_value(context: Context, function: Term, end: Term, side: int) -> Term:
-    return body_at(function, end) if is_regular(context, function, end) else one_sided_limit(context, function, end, side)
+    return (
+        body_at(function, end) if is_regular(context, function, end) else one_sided_limit(context, function, end, side)
+    )
 
 
 @rule

@@ -113,7 +113,11 @@ def symmetric(context: Context, equation: Theorem) -> Term:
 @rule
 def assumption(context: Context, claim: Term) -> Term:
     """A fact of the context, or a part of one."""
-    require(any(claim is fact or (fact.op == "and" and claim in fact.args) for fact in context.facts), claim, " is not assumed.")
+    require(
+        any(claim is fact or (fact.op == "and" and claim in fact.args) for fact in context.facts),
+        claim,
+        " is not assumed.",
+    )
     return claim
 
 

@@ -23,7 +23,10 @@ def count(binder: Term) -> Term:
 
 def combination(parts: Parts) -> Term:
     """The sum of coefficient * term. Nothing is dropped but a factor that is the number 1."""
-    terms = [c if g is ONE else g if c is ONE else -g if c is -ONE else -(c.args[0] * g) if c.op == "neg" else c * g for c, g in parts]
+    terms = [
+        c if g is ONE else g if c is ONE else -g if c is -ONE else -(c.args[0] * g) if c.op == "neg" else c * g
+        for c, g in parts
+    ]
     return make("add", tuple(terms)) if len(terms) > 1 else terms[0] if terms else ZERO
 
 
@@ -40,7 +43,10 @@ def linear(context: Context, binder: Term, parts: Parts) -> Term:
         if end not in INFINITIES or op == "Derivative":
             context.check_defined(end)
     finite = op == "Sum" and outer[1] is not OO
-    return becomes(binder, combination(tuple((c, count(binder) if finite and g is ONE else bind(op, name, g, *outer)) for c, g in parts)))
+    return becomes(
+        binder,
+        combination(tuple((c, count(binder) if finite and g is ONE else bind(op, name, g, *outer)) for c, g in parts)),
+    )
 
 
 @rule

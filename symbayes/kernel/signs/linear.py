@@ -48,7 +48,9 @@ def bounds(target: Poly, constraints: Iterable[Constraint], is_whole: Callable[[
         sign = 1 if target[pivot] > 0 else -1
         relation = {**{m: -sign * a for m, a in target.items()}, _TARGET: sign}
         rows = [
-            tightened(_mix(poly, abs(target[pivot]), relation, poly[pivot]), strict, whole) if pivot in poly else (poly, strict)
+            tightened(_mix(poly, abs(target[pivot]), relation, poly[pivot]), strict, whole)
+            if pivot in poly
+            else (poly, strict)
             for poly, strict in rows
         ]
     while True:
@@ -92,7 +94,9 @@ def _read_off(rows: list[Constraint]) -> Range:
     for poly, strict in rows:
         slope, offset = poly.get(_TARGET, 0), poly.get(0, 0)
         if slope:
-            (lows if slope > 0 else highs).append((-offset if abs(slope) == 1 else Fraction(-offset, abs(slope)), strict))
+            (lows if slope > 0 else highs).append(
+                (-offset if abs(slope) == 1 else Fraction(-offset, abs(slope)), strict)
+            )
         elif offset < 0 or (strict and offset == 0):
             return Range(empty=True)
     low, low_strict = max(lows) if lows else (None, False)

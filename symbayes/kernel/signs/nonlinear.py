@@ -149,7 +149,9 @@ class Search:
     def _with_root(self, c: list[Form], square: Form, root: int) -> int:
         """The sign of a + b * r, where r >= 0 has a known square: compare the squares of the two parts."""
         ring = self.ring
-        a, b = (ring.add([NOUGHT, *[ring.mul((p, ring.power(square, j))) for j, p in enumerate(c[i::2])]]) for i in (0, 1))
+        a, b = (
+            ring.add([NOUGHT, *[ring.mul((p, ring.power(square, j))) for j, p in enumerate(c[i::2])]]) for i in (0, 1)
+        )
         first, second = self._of(a), of_product(self._of(b), of_power(root, 2))
         if (signs := of_sum(first, second)) != ANY:
             return signs

@@ -10,12 +10,27 @@ from typing import TYPE_CHECKING
 from flint import fmpq
 
 from symbayes.kernel.algebra import polynomials
-from symbayes.kernel.signs import functions, linear, nonlinear
-from symbayes.kernel.signs.sets import ANY, NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE, WANTED, flipped, of_number, of_power, of_product, of_range, of_sum, settled
-from symbayes.kernel.errors import Unproved
-from symbayes.kernel.signs.linear import Constraint, Range
 from symbayes.kernel.algebra.polynomials import Poly
 from symbayes.kernel.algebra.ring import Atom, Factor, Form, fraction
+from symbayes.kernel.errors import Unproved
+from symbayes.kernel.signs import functions, linear, nonlinear
+from symbayes.kernel.signs.linear import Constraint, Range
+from symbayes.kernel.signs.sets import (
+    ANY,
+    NEGATIVE,
+    NONNEGATIVE,
+    NONZERO,
+    NULL,
+    POSITIVE,
+    WANTED,
+    flipped,
+    of_number,
+    of_power,
+    of_product,
+    of_range,
+    of_sum,
+    settled,
+)
 from symbayes.kernel.terms import BINDERS, Number, Term
 
 if TYPE_CHECKING:
@@ -92,7 +107,9 @@ class Signs:
         signs = self._terms.get(term)
         if signs is None:
             signs = self._structural(term)
-            if not settled(signs) and (term.op not in ("neg", "mul", "div") or signs & NONZERO == NONZERO or self.nonzero):
+            if not settled(signs) and (
+                term.op not in ("neg", "mul", "div") or signs & NONZERO == NONZERO or self.nonzero
+            ):
                 try:
                     signs &= self.of_form(self.rational.form(term))
                 except Unproved:  # too large to expand, or nowhere defined
@@ -217,7 +234,11 @@ class Signs:
                 unused = [row for row in unused if monomial not in row[0]]
             if monomial % polynomials.FIELD > 1:
                 signs = self._of_monomial(monomial)
-                new += [({monomial: side}, not signs & NULL) for side, no in ((1, NEGATIVE), (-1, POSITIVE)) if not signs & no]
+                new += [
+                    ({monomial: side}, not signs & NULL)
+                    for side, no in ((1, NEGATIVE), (-1, POSITIVE))
+                    if not signs & no
+                ]
             elif len(atoms) < 40:
                 atom = self.ring.atoms[monomial.bit_length() // polynomials.WIDTH]
                 if atom.term.op != "sym":

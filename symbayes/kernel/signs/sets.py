@@ -46,5 +46,3 @@ def of_range(found: Range, offset: Number = 0) -> int:
 
 def settled(signs: int) -> bool:
     return signs & (signs - 1) == 0
-
-

@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from symbayes.kernel.build import eq, minus, over, plus, times
-from symbayes.kernel.errors import Unproved
+from symbayes.kernel.errors import InputError, Unproved
 from symbayes.kernel.terms import MINUS_OO, ONE, OO, ZERO, Term, data, substitute, sym
 from symbayes.models.bayes import simplex
 from symbayes.models.bayes.bounds import support_of
@@ -48,6 +48,12 @@ class Joint:
             if statement.name in setting.observed:
                 self._add_density(statement)
                 self._leave_one_out(statement)
+
+    @property
+    def target(self) -> Term:
+        if self.setting.target is None:
+            raise InputError("the question names no variable")
+        return self.setting.target
 
     # Factors
 
@@ -174,12 +180,12 @@ class Joint:
         """Remove each unknown that has a closed form, and each plate. Return the others that were to go."""
         while True:
             pool, self.factors = self.factors, []
+            plated = {statement.key for statement in self.unknown.values() if statement.plates}
             for factor in pool:
-                try:
-                    with self.scope.attempt():
-                        parts = self._collapsed([factor], ())
-                except Unproved:
-                    parts = [factor]
+                parts = [factor]
+                if factor.plates and plated.isdisjoint(factor.term.free):
+                    with suppress(Unproved), self.scope.attempt():
+                        parts = self._collapsed(parts, ())
                 for part in parts:
                     self.add(part)
             waiting = sorted((s for s in reversed(self.unknown.values()) if s.name not in keep), key=_urgency)
@@ -212,6 +218,7 @@ class Joint:
             elif closed:
                 law, mass = self._total(kernel, x, support, statement)
             else:
+                kernel = self.tidied(kernel, x, plates)
                 law, mass = None, total(kernel, x, support)
                 self.unevaluated.append(Plated(mass, plates))
             self.add(Plated(mass, plates))
@@ -227,6 +234,20 @@ class Joint:
             self._single_out(statement, x, law, density, support)
         elif statement.vector and isinstance(law, VectorValued):
             self._single_out_share(statement, law)
+
+    def tidied(self, kernel: Term, x: Term, plates: Plates) -> Term:
+        """A kernel with its like factors combined. Whatever does not hold x goes back to the pool."""
+        scope = self.scope
+        with suppress(Unproved), scope.attempt():
+            if "Integral" not in kernel.ops:
+                mine, rest = scope.guess(
+                    plates, lambda guess: tuple(map(guess.term, guess.split(guess.monomial(kernel), x)))
+                )
+                if x.value not in rest.free:
+                    scope.equate(kernel, times(rest, mine), plates)
+                    self.add(Plated(rest, plates))
+                    return mine
+        return kernel
 
     def _total(self, kernel: Term, x: Term, support: Support, statement: Statement) -> tuple[Distribution | None, Term]:
         scope, plates = self.scope, statement.plates
@@ -349,4 +370,4 @@ class Joint:
 def _urgency(statement: Statement) -> tuple[int, ...]:
     """Plates first, the deepest before the others; then vectors; then what may be Gaussian; sums last."""
     low, high, discrete = statement.law.support
-    return -len(statement.plates), not statement.vector, discrete, low is not MINUS_OO or high is not OO
+    return -len(statement.plates), *((0,) if statement.vector else (1, discrete, (low, high) != (MINUS_OO, OO)))

@@ -9,7 +9,7 @@ from symbayes.kernel.build import eq, lt, opposite
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import Unproved
 from symbayes.kernel.rules.calculus import diverges
-from symbayes.kernel.terms import OO, RELATIONS, Term, Text, apply
+from symbayes.kernel.terms import OO, RELATIONS, Term, Text, apply, make
 from symbayes.kernel.theorem import Theorem
 from symbayes.models.bayes.joint import Joint
 from symbayes.models.bayes.plates import Plated, Plates
@@ -33,7 +33,7 @@ def finish(joint: Joint) -> None:
         with suppress(Unproved, _Undo), scope.attempt(joint):
             x, kernel, support = joint.kernel(statement)
             if kernel is not None:
-                _refute(scope, total(kernel, x, support), ())
+                _refute(scope, total(joint.tidied(kernel, x, ()), x, support), ())
             raise _Undo
     for integral, plates in integrals:
         _refute(scope, integral, plates)
@@ -105,7 +105,8 @@ def _refute(scope: Scope, integral: Term, plates: Plates) -> None:
                         or _diverges(scope, integral, end, side, (), case) is not True
                     ):
                         raise _Undo
-                    raise Improper(scope, (*why, " if ", case, "."), _witness(scope, case))
+                    shown = scope.guess((), lambda guess, case=case: make(case.op, tuple(map(guess.neat, case.args))))  # type: ignore[misc]
+                    raise Improper(scope, (*why, " if ", shown, "."), _witness(scope, case))
 
 
 def _filled(plates: Plates, depth: int) -> Plated:

@@ -18,7 +18,7 @@ from symbayes.models.bayes.recognition import by_cases, factorise, values_of
 from symbayes.models.bayes.scope import Scope
 from symbayes.models.bayes.setting import Question, Setting
 from symbayes.models.bayes.statements import Statement, read_statements
-from symbayes.models.bayes.values import Values, as_term
+from symbayes.models.bayes.values import Rows, Values, as_term
 from symbayes.models.distributions import FAMILIES, Distribution, Kernel, Support, Vector
 from symbayes.models.distributions.unnamed import DiscreteKernel
 from symbayes.questions.display import given as conditional
@@ -96,9 +96,7 @@ def start(ledger: Ledger, asked: Question, whole: bool = False) -> Joint:
 
 def _law(ledger: Ledger, asked: Question) -> Verdict:
     joint = start(ledger, asked)
-    scope, target = joint.scope, joint.setting.target
-    if target is None:
-        raise InputError("the question names no variable")
+    scope, target = joint.scope, joint.target
     left = joint.eliminate(keep=[target.value])
     found = None
     if not left and not joint.unevaluated:
@@ -110,7 +108,9 @@ def _law(ledger: Ledger, asked: Question) -> Verdict:
         doubt = _check_proper(ledger, asked, joint)
         found = _kernel(joint, left, target)
         proper_priors = all(statement.law.proper for statement in joint.setting.unknown)
-        if doubt is None and proper_priors and not asked.data:
+        if not isinstance(found, Kernel):
+            pass
+        elif doubt is None and proper_priors and not asked.data:
             caveat = (" The priors are proper, so it has a finite total for almost all data.",)
         elif doubt is not None:
             status, caveat = "undecided", (" ", *doubt.why)
@@ -188,22 +188,10 @@ def _kernel(joint: Joint, left: list[Statement], target: Term) -> Distribution:
     if statement.vector:
         raise Unproved("The vector ", target, " has a law of no known family: ask for one entry of it.")
     x, kernel, support = joint.kernel(statement)
-    kernel = kernel or statement.law.density_term(x)
-    if "Integral" not in kernel.ops:
+    kernel = joint.tidied(kernel or statement.law.density_term(x), x, ())
+    if statement.law.family in ("Bernoulli", "Categorical"):
         with suppress(Unproved), joint.scope.attempt():
-            kernel = _without_constant(joint.scope, kernel, x)
-    return _kernel_law(kernel, x, support)
-
-
-def _without_constant(scope: Scope, kernel: Term, x: Term) -> Term:
-    moving, fixed = scope.guess((), lambda guess: tuple(map(guess.term, guess.split(guess.monomial(kernel)))))
-    if x.value in fixed.free:
-        raise Unproved("A constant factor was misjudged.")
-    scope.equate(kernel, times(fixed, moving), (), ("Collect the factors that hold ", x, "."))
-    return moving
-
-
-def _kernel_law(kernel: Term, x: Term, support: Support) -> Distribution:
+            return by_cases(joint.scope, kernel, x, support)
     return (DiscreteKernel if support.discrete else Kernel).of(kernel, x, support.low, support.high)
 
 
@@ -233,9 +221,13 @@ def _at_data(scope: Scope, law: Distribution, asked: Question) -> Distribution |
             columns[term] = values.column(term, rows)
         return as_term(columns[term][row])
 
+    return {label: law.mapped(partial(entry, row)) for row, label in enumerate(labels(asked, rows))}
+
+
+def labels(asked: Question, rows: Rows) -> list[str]:
+    """The entries of the plate that is asked for."""
     name = asked.of.value if asked.of else ""
-    labels = (show(data(name, *(num(column[row]) for column in rows.columns.values()))) for row in range(rows.size))
-    return {label: law.mapped(partial(entry, row)) for row, label in enumerate(labels)}
+    return [show(data(name, *row)) for row in zip(*rows.columns.values(), strict=True)]
 
 
 def _evidence(ledger: Ledger, asked: Question) -> Verdict:

@@ -2,12 +2,29 @@
 
 from __future__ import annotations
 
-from symbayes.kernel.build import eq, lt, over, plus, times
+from functools import partial
+
+from symbayes.kernel.build import eq, lt, negate, over, plus, times
 from symbayes.kernel.errors import Unproved
-from symbayes.kernel.terms import MINUS_OO, ONE, OO, ZERO, Term, Text, bind, num, substitute, sym
+from symbayes.kernel.terms import (
+    MINUS_OO,
+    ONE,
+    OO,
+    ZERO,
+    Term,
+    Text,
+    apply,
+    bind,
+    num,
+    replace,
+    substitute,
+    subterms,
+    sym,
+)
 from symbayes.models.bayes.guess import shapes
+from symbayes.models.bayes.guess.squares import one_square
 from symbayes.models.bayes.guess.sums import Guesser
-from symbayes.models.bayes.plates import Plates
+from symbayes.models.bayes.plates import Plates, separate
 from symbayes.models.bayes.scope import Scope
 from symbayes.models.distributions import Bernoulli, Categorical, Distribution, Support, Vector, from_data
 
@@ -30,6 +47,9 @@ def factorise(
         moving, fixed = guess.split(guess.monomial(found[1]))
         return found[0].to_data(), guess.term(moving), guess.term(fixed)
 
+    left = ONE
+    if support[:2] == (MINUS_OO, OO):
+        kernel, left = _complete_square(scope, kernel, x, plates)
     found = scope.guess(plates, search)
     if found is None:
         raise Unproved("As a function of ", x, ", ", kernel, " is the kernel of no known family.")
@@ -47,7 +67,28 @@ def factorise(
     title = ("As a function of ", x, ", this is a constant times the density of ", law.term(), ".")
     scope.equate(kernel, times(fixed, moving, law.density_term(x)), plates, title)
     _prove_normalised(scope, law, ("That density is normalised.",) if shown else None)
-    return law, moving, fixed
+    return law, times(moving, left), fixed
+
+
+def _complete_square(scope: Scope, kernel: Term, x: Term, plates: Plates) -> tuple[Term, Term]:
+    """The kernel with x in a single square, and a factor that this leaves over."""
+    exponentials, others = separate(kernel, lambda part: part.op == "exp")
+    if x.value not in others.free and exponentials.op in ("exp", "mul"):
+        parts = exponentials.args if exponentials.op == "mul" else (exponentials,)
+        quadratics = [plus(*(negate(part.args[0]) for part in parts))]
+    else:
+        quadratics = [node for node in subterms(kernel, bodies=False) if node.op == "add" and x.value in node.free]
+        bases = {node.args[0] for node in subterms(kernel, bodies=False) if node.op in ("pow", "sqrt")}
+        quadratics = [node for node in quadratics if node in bases and exponentials is ONE][:1]
+    for quadratic in quadratics:
+        found = scope.guess(plates, partial(one_square, term=quadratic, x=x, is_base=exponentials is ONE))
+        if found and x.value not in found[1].free:
+            square, rest = found
+            scope.equate(quadratic, plus(square, rest), plates, ("Complete the square in ", x, "."))
+            if exponentials is ONE:
+                return replace(kernel, {quadratic: plus(rest, square)}.get), ONE
+            return times(others, apply("exp", negate(square))), ONE if rest is ZERO else apply("exp", negate(rest))
+    return kernel, ONE
 
 
 def _prove_normalised(scope: Scope, law: Distribution, title: Text | None) -> None:
@@ -76,9 +117,14 @@ def by_cases(scope: Scope, kernel: Term, x: Term, support: Support) -> Distribut
     weights = [substitute(kernel, {x.value: value}) for value in values_of(support)]
     if len(weights) < 2 or not (support[:2] == (ZERO, ONE) or support.low is ONE):
         raise Unproved("The range of ", x, " is not that of a Bernoulli or Categorical law.")
+    facts = scope.premises(region=False)
+    weights = [scope.ledger.evaluate(weight, facts) if "Integral" in weight.ops else weight for weight in weights]
     scope.need(lt(0, plus(*weights)))
     chances = []
     for value, weight in list(zip(values_of(support), weights, strict=True))[support.low is ZERO :]:
         title = ("The chance that ", eq(x, value), " is its share of the total.")
-        chances.append(scope.ledger.evaluate(over(weight, plus(*weights)), scope.premises(region=False), title))
+        share = over(weight, plus(*weights))
+        chance = scope.guess((), partial(shapes.simplest, term=share))
+        scope.equate(share, chance, (), title)
+        chances.append(chance)
     return Bernoulli.of(chances[0]) if support.low is ZERO else Categorical.of(Vector.listed(chances))

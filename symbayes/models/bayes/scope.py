@@ -18,7 +18,7 @@ from symbayes.kernel.evaluate import Undefined
 from symbayes.kernel.facts import quantified
 from symbayes.kernel.signs.sets import NEGATIVE, NULL, POSITIVE
 from symbayes.kernel.terms import RELATIONS, Term, Text, subterms, sym
-from symbayes.models.bayes.guess.sums import Guesser
+from symbayes.models.bayes.guess.sums import Guesser, signs_for
 from symbayes.models.bayes.plates import Plated, Plates, apart, key, stems, unfold
 from symbayes.models.bayes.values import Rows, Values
 from symbayes.models.distributions import Distribution
@@ -160,8 +160,16 @@ class Scope:
         context = self.context(plates, moves)
         for node in subterms(claim, bodies=False):
             if node.op in ("sym", "data") and not self.moves(node) and context.sign(node) & NULL:
-                self._shows_of_meaning(Plated(lt(0, node), plates))
+                self._sharpen(node, plates)
         return self.context(plates, moves).holds(claim)
+
+    def _sharpen(self, name: Term, plates: Plates) -> None:
+        """Note that a name is positive, if that can be shown."""
+        meaning = unfold(name, {own: pair for own, pair in self.definitions.items() if own == key(name)})
+        if meaning.op == "add" and self.shows(lt(0, meaning), plates):
+            self.record(Plated(lt(0, name), plates))
+        else:
+            self._shows_of_meaning(Plated(lt(0, name), plates))
 
     def _shows_of_meaning(self, fact: Plated) -> bool:
         meaning, facts = unfold(fact.term, self.definitions), self.premises(fact.plates, region=False)
@@ -232,15 +240,9 @@ class Scope:
         if not is_new or name.args != indices or self.moves(meaning):
             raise InputError("a name in the certificate is not new, or stands for an unknown")
         self.settle(lambda: self.context(plates, False).check_defined(meaning), plates)
-        context = self.context(plates, region=False)
-        signs = context.sign(meaning)
         self.taken.add(name.value)
         self.definitions[key(name)], self.homes[key(name)] = (name, meaning), plates
-        below = le if signs & NULL else lt
-        facts = [below(0, name)] * (not signs & NEGATIVE) + [below(name, 0)] * (not signs & POSITIVE)
-        if signs == POSITIVE and meaning.op == "div" and "Sum" not in meaning.ops and context.holds(lt(meaning, 1)):
-            facts.append(lt(name, 1))
-        for fact in facts:
+        for fact in signs_for(self.context(plates, region=False), name, meaning):
             self.record(Plated(fact, plates))
         self.ledger.define(*((name**2, meaning.args[0]) if meaning.op == "sqrt" else (name, meaning)))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, NamedTuple
 
 from symbayes.kernel.build import eq, integer, le, lt, minus, ne
@@ -58,7 +59,12 @@ class Setting:
         self._name_entries()
         self._observe()
         self.target = None if question.of is None else self._target(question.of)
-        self.statements = [s.changed(lambda term: relabel(term, self.aliases)) for s in self.statements]
+        own = {
+            entry: alias
+            for entry, alias in self.aliases.items()
+            if entry in self.entries or entry.value in self.observed
+        }
+        self.statements = [statement.changed(partial(relabel, aliases=own)) for statement in self.statements]
         self._prune()
         if self.target is not None:
             self._keep_connected(self.target)

@@ -86,6 +86,8 @@ class Algebra:
             return self.product([Monomial(Fraction(1), {E: self.neat(args[0])})])
         if op == "add":
             return self.factored(self.summands(term))
+        if op == "beta" and ONE in args:
+            return self.monomial(1 / args[args[0] is ONE])
         if op == "log" and self.neat(args[0]) is ONE:
             return UNIT.scaled(0)
         atom = term if op in BINDERS or op == "data" else make(op, tuple(map(self.neat, args)), term.value)

@@ -26,7 +26,10 @@ def recognise(guess: Guesser, term: Term, x: Term, support: Support, prior: str)
         return None
     law, point, value = found
     law = _special_case(law.mapped(guess.neat), prior)
-    share = guess.quotient(guess.monomial(value), guess.monomial(law.density_term(point)))
+    height = guess.monomial(law.density_term(point))
+    if shape is _on_interval:  # its value leaves out the exponential in x
+        height = Monomial(height.scale, {base: e for base, e in height.powers.items() if base is not E})
+    share = guess.quotient(guess.monomial(value), height)
     return law, guess.term(guess.product([constant, share]))
 
 
@@ -70,7 +73,7 @@ def _on_interval(guess: Guesser, kernel: Monomial, x: Term, support: Support) ->
     rates = guess.coefficients(exponent, x)
     if rates is None:
         return None
-    rates.pop(Fraction(0), None)
+    level = apply("exp", rates.pop(Fraction(0), ZERO))
     shape, roots = ONE, dict[Term, Term]()  # the kernel is x^(shape-1) times powers of (x + root)
     for base, power in powers.items():
         line = guess.coefficients(base, x)
@@ -82,7 +85,7 @@ def _on_interval(guess: Guesser, kernel: Monomial, x: Term, support: Support) ->
             roots[root] = plus(roots.get(root, ZERO), power)
     law = _by_factors(guess, shape, roots, rates, support)
     point = HALF if support[:2] == (ZERO, ONE) else ONE
-    return law and (law, point, substitute(guess.term(kernel), {x.value: point}))
+    return law and (law, point, level * substitute(guess.term(Monomial(Fraction(1), powers)), {x.value: point}))
 
 
 def _by_factors(
@@ -152,15 +155,21 @@ def _on_integers(guess: Guesser, kernel: Monomial, x: Term, support: Support) ->
 def _by_gammas(guess: Guesser, starts: dict[tuple[int, int], Term], ratio: Term, n: Term) -> Distribution | None:
     if n is OO:
         if starts.keys() == {(1, 1)}:
-            return laws.NegativeBinomial.of(starts[1, 1], guess.together(minus(1, ratio)))
+            return laws.NegativeBinomial.of(starts[1, 1], simplest(guess, 1 - ratio))
         return None if starts else laws.Poisson.of(ratio)
     if starts.keys() == {(-1, -1)}:
-        return laws.Binomial.of(n, guess.together(ratio / guess.together(1 + ratio)))
+        return laws.Binomial.of(n, simplest(guess, ratio / guess.together(1 + ratio)))
     if (-1, 1) not in starts and (-1, -1) not in starts:  # gamma(n+1-x) has cancelled
         starts = {**starts, (-1, 1): n + 1, (-1, -1): n + 1}
     if starts.keys() == {(1, 1), (-1, 1), (-1, -1)} and guess.context.holds(eq(ratio, 1)):
         return laws.BetaBinomial.of(n, starts[1, 1], minus(starts[-1, 1], n))
     return None
+
+
+def simplest(guess: Guesser, term: Term) -> Term:
+    from symbayes.provers.tidy import tidy
+
+    return min(guess.shortest(term), tidy(guess.context, term), key=lambda form: form.size)
 
 
 def exponents(guess: Guesser, term: Term, places: tuple[Term, ...]) -> tuple[Term, tuple[Term, ...]] | None:

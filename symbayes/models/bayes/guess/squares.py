@@ -5,14 +5,14 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import NamedTuple
 
-from symbayes.kernel.build import minus, negate, over, plus, times
+from symbayes.kernel.build import lt, minus, negate, over, plus, times
 from symbayes.kernel.signs.sets import NULL
-from symbayes.kernel.terms import ONE, TWO, ZERO, Term, apply, body_at, substitute, subterms, sym
+from symbayes.kernel.terms import ONE, TWO, ZERO, Term, apply, substitute, subterms, sym
 from symbayes.models.bayes.guess.monomials import Monomial
 from symbayes.models.bayes.guess.sums import Guesser, data_names
 from symbayes.models.bayes.plates import Plate
 
-_LONG = 24  # nodes, past which a constant is given a name
+_LONG = 22  # nodes, past which a constant is given a name
 
 
 class Completed(NamedTuple):
@@ -21,6 +21,9 @@ class Completed(NamedTuple):
     weight: Term
     centre: Term
     rest: Term
+
+    def square(self, x: Term) -> Term:
+        return times(self.weight, minus(x, self.centre) ** 2)
 
 
 class _Square(NamedTuple):
@@ -31,24 +34,29 @@ class _Square(NamedTuple):
     level: Term
 
 
-def complete(guess: Guesser, term: Term, x: Term, *hints: str) -> Completed | None:
+def complete(guess: Guesser, term: Term, x: Term, hint: str = "") -> Completed | None:
     groups = guess.grouped(term, lambda part: x.value in part.free)
     varying = [guess.product([own, guess.monomial(coefficient)]) for own, coefficient in groups if own.powers]
-    fixed = plus(*(coefficient for own, coefficient in groups if not own.powers))
+    rest = [coefficient for own, coefficient in groups if not own.powers]
     squares = [square for part in varying if (square := _square(guess, part, x))]
-    if len(squares) == len(varying) == 1:
-        ((weight, slope, level),) = squares
-        return Completed(guess.neat(times(weight, slope, slope)), guess.neat(over(level, slope)), fixed)
-    if len(squares) == len(varying) == 2:
-        weight, centre, rest = _pair(guess, x, *squares)
-        return Completed(weight, centre, guess.neat(plus(fixed, rest)))
-    coefficients = guess.coefficients(guess.total(varying), x)
-    if coefficients is None or Fraction(2) not in coefficients or not coefficients.keys() <= {0, 1, 2}:
-        return None
-    weight = _short(guess, guess.with_statistics(coefficients[Fraction(2)]), "A")
-    centre = _centre(guess, over(coefficients.get(Fraction(1), ZERO), -2), weight, hints or (f"m_{x.value}",))
-    rest = plus(fixed, *(_at(guess, part, x, centre) for part in varying))
-    return Completed(weight, centre, guess.neat(rest))
+    hint = hint or f"m_{x.value}"
+    if len(squares) < len(varying) or not squares:
+        found = _by_coefficients(guess, varying, x, hint)
+        return found and found._replace(rest=_gathered(guess, plus(*rest, found.rest)))
+    first, *others = sorted(
+        squares, key=lambda square: (_may_vanish(guess, square), len(squares) > 2 and guess.moves(square.level))
+    )
+    for other in others:
+        first, left = _pair(guess, first, other, hint)
+        rest.append(left)
+    weight, slope, level = first
+    return Completed(
+        guess.neat(times(weight, slope, slope)), guess.neat(over(level, slope)), _gathered(guess, plus(*rest))
+    )
+
+
+def _may_vanish(guess: Guesser, square: _Square) -> bool:
+    return bool((guess.context.sign(square.weight) | guess.context.sign(square.slope)) & NULL)
 
 
 def _square(guess: Guesser, part: Monomial, x: Term) -> _Square | None:
@@ -63,66 +71,92 @@ def _square(guess: Guesser, part: Monomial, x: Term) -> _Square | None:
     return _Square(guess.term(weight), guess.neat(slope), guess.neat(level))
 
 
-def _pair(guess: Guesser, x: Term, prior: _Square, data: _Square) -> Completed:
+def _pair(guess: Guesser, prior: _Square, data: _Square, hint: str) -> tuple[_Square, Term]:
     """Two squares make one about their weighted mean, and one in the gap between them."""
     weight = guess.together(plus(*(times(w, slope, slope) for w, slope, _ in (prior, data))))
     if prior.slope is data.slope is ONE:
-        share = guess.together(over(data.weight, weight))
-        share = share if guess.moves(share) or not share.free else guess.name(share, "w", "omega")
-        centre = plus(times(share, data.level), times(guess.shortest(minus(1, share)), prior.level))
+        share, other = (guess.together(over(square.weight, weight)) for square in (data, prior))
+        if share.free and not guess.moves(share):
+            share = guess.name(share, "w", "omega")
+            other = minus(1, share)
+        centre = _named(guess, plus(times(share, data.level), times(other, prior.level)), hint, 2 * _LONG)
     else:
-        weight = _short(guess, weight, "A")
-        pull = plus(*(times(*square) for square in (prior, data)))
-        centre = _centre(guess, pull, weight, (f"m_{x.value}",))
+        centre = _named(guess, over(plus(times(*prior), times(*data)), weight), hint, _LONG // 2)
     joint = guess.together(over(times(prior.weight, data.weight), weight))
-    if not any(guess.context.sign(square.weight) & NULL for square in (prior, data)):
-        spread = plus(over(prior.slope**2, data.weight), over(data.slope**2, prior.weight))
-        other = guess.term(guess.monomial(over(1, spread)))
-        joint = other if other.size < joint.size or prior.slope is not data.slope else joint
+    if not (guess.context.sign(prior.weight) | guess.context.sign(data.weight)) & NULL:
+        variance = plus(over(prior.slope**2, data.weight), over(data.slope**2, prior.weight))
+        plain = guess.term(guess.monomial(over(1, variance)))
+        joint = plain if plain.size < joint.size or prior.slope is not data.slope else joint
     gap = minus(times(prior.slope, data.level), times(data.slope, prior.level))
-    return Completed(weight, guess.neat(centre), times(joint, gap**2))
+    return _Square(_short(guess, weight, "A"), ONE, centre), times(_short(guess, joint, "V", 2 * _LONG), gap**2)
 
 
-def _short(guess: Guesser, term: Term, hint: str) -> Term:
+def _by_coefficients(guess: Guesser, parts: list[Monomial], x: Term, hint: str) -> Completed | None:
+    """What is left is the quadratic at its least point, where each square is still a square."""
+    coefficients = guess.coefficients(guess.total(parts), x)
+    if coefficients is None or Fraction(2) not in coefficients or not coefficients.keys() <= {0, 1, 2}:
+        return None
+    weight = _short(guess, guess.with_statistics(coefficients[Fraction(2)]), "A")
+    centre = _named(guess, over(coefficients.get(Fraction(1), ZERO), times(-2, weight)), hint, _LONG // 2)
+    return Completed(weight, centre, plus(*(_at(guess, part, x, centre) for part in parts)))
+
+
+def _short(guess: Guesser, term: Term, hint: str, longest: int = _LONG) -> Term:
     """With a name for each long factor that does not move."""
     whole = guess.monomial(term)
-    powers = {guess.name(b, hint) if b.size > _LONG and not guess.moves(b) else b: e for b, e in whole.powers.items()}
-    return guess.term(Monomial(whole.scale, powers))
+    long = {base for base in whole.powers if base.size > longest and not guess.moves(base)}
+    return guess.term(
+        Monomial(whole.scale, {guess.name(b, hint) if b in long else b: e for b, e in whole.powers.items()})
+    )
 
 
-def _centre(guess: Guesser, top: Term, weight: Term, hints: tuple[str, ...]) -> Term:
-    """top / weight, with a name for each coefficient of the other unknowns."""
-    moving, fixed = guess.monomial(weight).parted(guess.moves)
+def _gathered(guess: Guesser, term: Term) -> Term:
+    """A sum in which the parts that move alike are added up, and named if they are long."""
+    groups = guess.grouped(term, guess.moves)
+    parts = (times(guess.name(c, "R") if c.size > 2 * _LONG else c, guess.term(own)) for own, c in groups)
+    return guess.neat(plus(*parts))
+
+
+def _named(guess: Guesser, term: Term, hint: str, longest: int) -> Term:
+    """A term that is linear in the unknowns, with a name for each coefficient that is long or holds a sum."""
+    powers = guess.monomial(term).powers.items()
+    if any(base.op in ("add", "Sum") and exponent is not ONE and guess.moves(base) for base, exponent in powers):
+        return guess.with_statistics(guess.neat(term))
     parts = []
-    for monomial, coefficient in guess.grouped(guess.term(guess.quotient(guess.monomial(top), moving)), guess.moves):
-        value = guess.quotient(guess.monomial(coefficient), fixed)
-        size = guess.term(value.scaled(1 if value.scale > 0 else -1))
-        if "Sum" in size.ops or size.size > _LONG // 2:
-            names = data_names(size)
-            is_mean = size.op == "div" and size.args[0].op == "Sum" and names and names[0].isalpha()
-            simple = is_mean and size.args[0].args[0].op in ("data", "div") and not names[0].endswith("bar")
-            size = guess.name(size, *([names[0] + "bar"] if simple else []), *hints)
-        parts.append(times(1 if value.scale > 0 else -1, size, guess.term(monomial)))
-    centre = guess.neat(plus(*parts))
-    return guess.with_statistics(centre)
+    for own, coefficient in guess.grouped(term, guess.moves):
+        value = guess.monomial(coefficient)
+        sign = -1 if value.scale < 0 and own.powers else 1
+        size = guess.term(value.scaled(sign))
+        if "Sum" in size.ops or size.size > longest:
+            coefficient = times(sign, guess.name(size, *_as_mean(size), hint))
+        parts.append(times(coefficient, guess.term(own)))
+    return guess.with_statistics(guess.neat(plus(*parts)))
+
+
+def _as_mean(term: Term) -> list[str]:
+    """The name xbar, if the term is a mean of x."""
+    if term.op != "div" or term.args[0].op != "Sum" or term.args[0].args[0].op not in ("data", "div"):
+        return []
+    name = next(iter(data_names(term)), "")
+    return [name + "bar"] if name.isalpha() and not name.endswith("bar") else []
 
 
 def _at(guess: Guesser, part: Monomial, x: Term, value: Term) -> Term:
     """A summand at x = value, with any sum in it that no longer moves given a name."""
-    powers = {}
+    factors = []
     for base, exponent in part.powers.items():
         at = substitute(base, {x.value: value})
         if at.op == "Sum" and at is not base:
-            at = _residual(guess, Plate.of(at).over("Sum", guess.neat(body_at(at, sym(at.value)))))
-        powers[at] = exponent
-    return guess.term(Monomial(part.scale, powers))
+            at = _residual(guess, Plate.of(at).over("Sum", guess.neat(at.args[0])))
+        factors.append(guess.raised(guess.monomial(at), exponent))
+    return guess.term(guess.product(factors).scaled(part.scale))
 
 
 def _residual(guess: Guesser, total: Term) -> Term:
     if guess.moves(total):
         return total
     size = Plate.of(total).size
-    if total.args[0].op == "pow" and guess.context.holds(apply("lt", 0, size)):
+    if total.args[0].op == "pow" and guess.context.holds(lt(0, size)):
         return times(size, guess.name(apply("sqrt", total / size), "s", "d") ** 2)
     return guess.name(total, "Q")
 
@@ -130,10 +164,9 @@ def _residual(guess: Guesser, total: Term) -> Term:
 def centred(guess: Guesser, term: Term, x: Term) -> tuple[Term, Term, Term] | None:
     """A sum of squares in `term` that holds x; its weight; and the sum as a square about the best x, plus the rest."""
     for total in subterms(term, bodies=False):
-        if total.op == "Sum" and x.value in total.free:
-            hat = f"{x.value}hat" if x.value.isalpha() else f"{x.value}_hat"
-            if found := complete(guess, total, x, hat):
-                return total, found.weight, plus(times(found.weight, minus(x, found.centre) ** 2), found.rest)
+        hat = f"{x.value}hat" if x.value.isalpha() else f"{x.value}_hat"
+        if total.op == "Sum" and x.value in total.free and (found := complete(guess, total, x, hat)):
+            return total, found.weight, plus(found.square(x), found.rest)
     return None
 
 
@@ -146,3 +179,17 @@ def linear_unknowns(guess: Guesser, term: Term) -> tuple[Term, ...]:
             if powers and Fraction(2) in powers and not guess.moves(powers[Fraction(2)]):
                 found.append((powers[Fraction(2)].size, name))
     return tuple(dict.fromkeys(sym(name) for _, name in sorted(found)))
+
+
+def one_square(guess: Guesser, term: Term, x: Term, is_base: bool) -> tuple[Term, Term] | None:
+    """A quadratic as its square in x and the rest, if that is news. As the base of a power, its parts get names."""
+    varying = [own for own, _ in guess.grouped(term, lambda part: x.value in part.free) if own.powers]
+    single = len(varying) == 1 and _square(guess, varying[0], x)
+    found = None if single and not is_base else complete(guess, term, x)
+    if found and is_base:
+        weight, centre, rest = (
+            guess.name(part, hint) if "add" in part.ops and part.size > 8 and not guess.moves(part) else part
+            for part, hint in zip(found, ("A", f"m_{x.value}", "R"), strict=True)
+        )
+        found = Completed(weight, centre, rest) if guess.coined or not single else None
+    return found and (found.square(x), found.rest)

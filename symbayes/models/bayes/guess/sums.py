@@ -6,9 +6,10 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from itertools import count
 
-from symbayes.kernel.build import plus, times
+from symbayes.kernel.build import le, lt, plus, times
 from symbayes.kernel.context import Context
-from symbayes.kernel.terms import ONE, Term, apply, data, subterms, sym
+from symbayes.kernel.signs.sets import NEGATIVE, NULL, POSITIVE
+from symbayes.kernel.terms import ONE, ZERO, Term, apply, data, subterms, sym
 from symbayes.models.bayes.guess.monomials import UNIT, Algebra, E, Monomial
 from symbayes.models.bayes.plates import Plate, rewrite, stems
 
@@ -38,6 +39,7 @@ class Guesser(Algebra):
             indices = [sym(index) for index in self.indices if index in meaning.free]
             self.coined[meaning] = self.known.get(meaning) or (data(stem, *indices) if indices else sym(stem))
             self.taken.add(self.coined[meaning].value)
+            self.context = self.context.assume(*signs_for(self.context, self.coined[meaning], meaning))
         return self.coined[meaning]
 
     def with_statistics(self, term: Term) -> Term:
@@ -73,18 +75,17 @@ class Guesser(Algebra):
         inside, outside = monomial.parted(lambda part: plate.name in part.free)
         return times(self.term(outside), plate.over("Sum", self.term(inside)) if inside.powers else plate.size)
 
-    def split(self, monomial: Monomial) -> tuple[Monomial, Monomial]:
-        """The part that moves and the part that does not, which may share an exponential."""
-        moving, fixed = Monomial(monomial.scale, {b: e for b, e in monomial.powers.items() if b is not E}).parted(
-            self.moves
+    def split(self, monomial: Monomial, x: Term | None = None) -> tuple[Monomial, Monomial]:
+        """The part that holds x, or else any unknown, and the other part. They may share an exponential."""
+        moves = self.moves if x is None else lambda term: x.value in term.free
+        plain = Monomial(monomial.scale, {base: e for base, e in monomial.powers.items() if base is not E})
+        summands = self.summands(monomial.powers.get(E, ZERO))
+        return tuple(  # type: ignore[return-value]
+            self.product(
+                [part, Monomial(Fraction(1), {E: self.total([s for s in summands if moves(self.term(s)) == side])})]
+            )
+            for part, side in zip(plain.parted(moves), (True, False), strict=True)
         )
-        for part in self.summands(monomial.powers[E]) if E in monomial.powers else ():
-            factor = Monomial(Fraction(1), {E: self.term(part)})
-            if self.moves(factor.powers[E]):
-                moving = self.product([moving, factor])
-            else:
-                fixed = self.product([fixed, factor])
-        return moving, fixed
 
     def product_over(self, term: Term, plate: Plate) -> tuple[Term, Term, Term, Term, tuple[tuple[Term, Term], ...]]:
         """A factor as fixed * stuck * plain; the product of the plain part; and some summands, each with its sum."""
@@ -141,6 +142,17 @@ class Guesser(Algebra):
         if inner is not None and base.op == "Sum":
             inner = {degree: self.summed(coefficient, Plate.of(base)) for degree, coefficient in inner.items()}
         return None if inner is None else [inner] * exponent.value
+
+
+def signs_for(context: Context, name: Term, meaning: Term) -> list[Term]:
+    """What a name may be taken to satisfy, because its meaning does."""
+    signs = context.sign(meaning)
+    below = le if signs & NULL else lt
+    facts = [below(0, name)] * (not signs & NEGATIVE) + [below(name, 0)] * (not signs & POSITIVE)
+    is_share = (
+        signs == POSITIVE and meaning.op == "div" and "Sum" not in meaning.ops and context.is_true(lt(meaning, 1))
+    )
+    return facts + [lt(name, 1)] * is_share
 
 
 def data_names(term: Term) -> list[str]:

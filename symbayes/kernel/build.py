@@ -55,8 +55,8 @@ def times(*terms: Term | Number) -> Term:
                 rest.append(part)
     if not rest or not constant:
         return num(constant)
-    if abs(constant) != 1:
-        rest.insert(0, num(abs(constant)))
+    if constant not in (1, -1):
+        rest.insert(0, num(constant if constant > 0 else -constant))
     product = rest[0] if len(rest) == 1 else make("mul", tuple(rest))
     return product if constant > 0 else -product
 

@@ -67,7 +67,7 @@ class Context:
     def rational(self) -> Rational:
         if self.parent is None:
             return Rational(self.ring, {}, {})
-        before, rational, pending = self.parent, self.parent.rational, []
+        before, rational, pending = self.parent, self.parent.rational, list[Term]()
         for fact in self.added:
             if quantified(fact)[1].op == "eq":
                 before, pending = before.assume(*pending), []
@@ -153,7 +153,7 @@ class Context:
         if claim.op == "eq" and self.normal.equal(left, right):
             return True
         gap = right if left is ZERO else -left if right is ZERO else right - left
-        signs = ANY if gap.free else closed_sign(gap)
+        signs = ANY if gap.free else closed_sign(gap, self.ring.tick)
         if not settled(signs):
             signs = self.sign(gap)
         return not signs & ~WANTED[claim.op] or (
@@ -163,7 +163,7 @@ class Context:
     def contradictory(self) -> bool:
         """Whether there is certainly no point."""
         samples = [substitute(body, dict.fromkeys(names, ONE)) for names, body in map(quantified, self.facts) if names]
-        context = self.assume(*samples)
+        context = self.assume(*samples) if samples else self
         try:
             return context.signs.contradictory() or any(map(context._denies, context.facts))
         except Unproved:

@@ -10,7 +10,7 @@ from symbayes.kernel.analysis import convergence
 from symbayes.kernel.build import integer, le, lt, minus, ne, plus
 from symbayes.kernel.errors import Unproved
 from symbayes.kernel.signs.sets import NEGATIVE, NULL, POSITIVE
-from symbayes.kernel.terms import FUNCTIONS, MINUS_OO, OO, PROPOSITIONS, Term, body_at, outer_args, subterms
+from symbayes.kernel.terms import FUNCTIONS, MINUS_OO, OO, PROPOSITIONS, ZERO, Term, body_at, outer_args, subterms
 
 if TYPE_CHECKING:
     from symbayes.kernel.context import Context
@@ -49,7 +49,8 @@ def _need(context: Context, term: Term, condition: Term) -> None:
 def _check_node(context: Context, term: Term) -> None:
     op, args = term.op, term.args
     if op == "div":
-        _need(context, term, ne(args[1], 0))
+        if args[1].op != "num" or args[1] is ZERO:
+            _need(context, term, ne(args[1], 0))
     elif op == "pow":
         _check_power(context, term)
     elif op == "data":
@@ -73,6 +74,8 @@ def _check_node(context: Context, term: Term) -> None:
 
 def _check_power(context: Context, term: Term) -> None:
     base, exponent = term.args
+    if exponent.op == "num" and type(exponent.value) is int and exponent.value >= 0:
+        return
     whole, power = context.integers.has(exponent), context.sign(exponent)
     if whole and not power & NEGATIVE:
         return

@@ -13,7 +13,7 @@ from flint import arb, ctx, fmpq, fmpz
 from symbayes.kernel.errors import TooLarge, Unproved
 from symbayes.kernel.quadrature import enclose
 from symbayes.kernel.signs.sets import ANY, NEGATIVE, NULL, POSITIVE, WANTED, of_number, settled
-from symbayes.kernel.terms import OO, Term, outer_args
+from symbayes.kernel.terms import FUNCTIONS, OO, Term, outer_args
 
 Value: TypeAlias = Any  # fmpq or arb
 PRECISIONS = (80, 400, 2_000, 12_000)  # bits
@@ -53,7 +53,7 @@ def sign_of(value: Value) -> int:
 class Evaluator:
     """`point` gives a number for each symbol, and for `x[]` a function of the indices."""
 
-    def __init__(self, point: Mapping[str, Any], tick: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, point: Mapping[str, Any], tick: Callable[[], None]) -> None:
         self.point, self.tick, self.steps = dict(point), tick, 0
         self.integrates = False  # quadrature is costly, so it is asked for
         self._sums: dict[tuple[Any, ...], Value] = {}
@@ -61,7 +61,7 @@ class Evaluator:
     def truth(self, claim: Term, most: int = PRECISIONS[-1]) -> bool:
         """Whether a proposition without quantifiers holds."""
         if claim.op == "and":
-            return all([self.truth(part, most) for part in claim.args])  # noqa: C419 (each part must be defined)
+            return all([self.truth(part, most) for part in claim.args])  # a list, since each part must be defined
         for bits in PRECISIONS:
             with precision(bits):
                 self.forget()
@@ -129,6 +129,8 @@ class Evaluator:
             if op == "div" and _is(self.value(term.args[1]), 0):
                 raise Undefined(term) from None
             raise
+        if op in FUNCTIONS:
+            self.tick()
         value = _OPERATIONS[op](*values)
         if value is None:
             raise Undefined(term)
@@ -238,7 +240,7 @@ def _pole(x: Value) -> bool:
 def _gamma(x: Value) -> Value:
     if _pole(x):
         return None
-    return fmpq(fmpz.fac_ui(int(x.p) - 1)) if type(x) is fmpq and x.q == 1 and x < 50_000 else _modest(x).gamma()
+    return fmpq(fmpz(1).rising(int(x.p) - 1)) if type(x) is fmpq and x.q == 1 and x < 50_000 else _modest(x).gamma()
 
 
 def _gammas(above: tuple[Value, ...], below: tuple[Value, ...]) -> Value:
@@ -321,7 +323,9 @@ _OPERATIONS: dict[str, Callable[..., Value]] = {
 }
 
 
-def value_at(term: Term, point: Mapping[str, Any] | None = None, bits: int = 200) -> Value:
+def value_at(
+    term: Term, point: Mapping[str, Any] | None = None, bits: int = 200, tick: Callable[[], None] = lambda: None
+) -> Value:
     """The value where each symbol is a Fraction, and data are lists from index 1, nested for more indices."""
 
     def entry(table: Any, indices: tuple[int, ...]) -> fmpq:
@@ -338,14 +342,14 @@ def value_at(term: Term, point: Mapping[str, Any] | None = None, bits: int = 200
         else:
             values[name + "[]"] = lambda indices, table=value: entry(table, indices)
     with precision(bits):
-        return Evaluator(values).value(term)
+        return Evaluator(values, tick).value(term)
 
 
-def closed_sign(term: Term) -> int:
+def closed_sign(term: Term, tick: Callable[[], None]) -> int:
     """The sign of a term without names, as far as evaluation tells."""
     for bits in PRECISIONS[:3]:
         try:
-            return _sign(value_at(term, bits=bits))
+            return _sign(value_at(term, bits=bits, tick=tick))
         except Inexact:
             continue
         except (Unproved, Undefined):
@@ -353,10 +357,10 @@ def closed_sign(term: Term) -> int:
     return ANY
 
 
-def enclosure(term: Term) -> tuple[fmpq, fmpq] | None:
+def enclosure(term: Term, tick: Callable[[], None]) -> tuple[fmpq, fmpq] | None:
     """Rational bounds on a term without names."""
     try:
-        value = value_at(term, bits=64)
+        value = value_at(term, bits=64, tick=tick)
     except (Unproved, Undefined):
         return None
     if type(value) is fmpq:

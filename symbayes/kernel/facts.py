@@ -120,6 +120,8 @@ class Integers:
         op = term.op
         if op == "num":
             return type(term.value) is int
+        if not self.stated and not self.universal and term.op in ("sym", "data") and not self.rational.values:
+            return False
         if term in self._terms or (op in ("add", "mul", "neg") and all(map(self.has, term.args))):
             return True
         form = self.rational.form(term)
@@ -155,15 +157,17 @@ class Integers:
     def _atom_is_integer(self, atom: Atom) -> bool:
         term = atom.term
         stated = [self.rational.form(fact.args[0]) for fact in self.instances(term) if _says_integer(fact)]
-        for form in [*self._forms, *stated]:
-            if list(form.factors.values()) == [1] and atom in (factor := next(iter(form.factors))).atoms:
-                rest = self.ring.numerator(form).keys() - {0}
-                if rest == {atom.monomial} and abs(form.scale * factor.poly[atom.monomial]) == 1:
-                    if (form.scale * factor.poly.get(0, 0)).q == 1:
-                        return True
+        for form in [*self._forms, *stated]:  # an integer that is the atom, up to sign and an integer
+            poly = self.ring.numerator(form) if form.polynomial else {}
+            if (
+                poly.keys() - {0} == {atom.monomial}
+                and abs(form.scale * poly[atom.monomial]) == 1
+                and form.scale.q == 1
+            ):
+                return True
         if term.op in ("gamma", "binomial", "Abs"):
             return all(map(self.has, term.args))
-        if term.op in ("Sum", "Product") and term.args[2] is not OO:
+        if term.op in ("Sum", "Product") and term.args[2] is not OO and (self.universal or "data" not in term.ops):
             index = sym(term.value + "'")
             if not any(index.value in fact.free for fact in (term, *self.stated, *self.rational.values)):
                 inner = Integers(self.rational, (*self.stated, integer(index)))

@@ -45,7 +45,7 @@ def enclose(integral: Term, value: Callable[[Term], Any], tick: Callable[[], Non
             case "div":
                 return args[0] / args[1]
             case "pow":
-                count = constants.get(term.args[1])
+                count: Any = constants.get(term.args[1])
                 whole = type(count) is fmpq and count.q == 1
                 return args[0] ** int(count.p) if whole else (args[1] * args[0].log(analytic=True)).exp()
             case "sqrt" | "log":  # these give nan on the cut, where the real function is undefined
@@ -57,4 +57,5 @@ def enclose(integral: Term, value: Callable[[Term], Any], tick: Callable[[], Non
         return at(integral.args[0], x)
 
     prepare(integral.args[0])
-    return acb.integral(integrand, *[acb(value(end)) for end in integral.args[1:]], eval_limit=_EVALUATIONS).real
+    low, high = (acb(value(end)) for end in integral.args[1:])
+    return acb.integral(integrand, low, high, eval_limit=_EVALUATIONS).real

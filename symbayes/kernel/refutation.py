@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 from itertools import product
+from math import prod
 from typing import Any, NamedTuple
 
 from flint import arb, fmpq
@@ -149,9 +150,9 @@ def _listed(probe: Probe, name: str, claim: Term) -> Any:
     table = probe.tables[name]
     rank = next((len(node.args) for node in subterms(claim) if node.op == "data" and node.value + "[]" == name), 1)
     used = sorted(probe.read[name]) or [(1,) * rank]
-    if any(len(indices) != len(used[0]) or min(indices) < 1 or max(indices) > 10_000 for indices in used):
+    sizes = [max(column) for column in zip(*used, strict=False)]
+    if prod(sizes) > 100_000 or any(len(indices) != len(sizes) or min(indices) < 1 for indices in used):
         return {i[0] if len(i) == 1 else i: _fraction(table.get(i, table[()])) for i in used}
-    sizes = [max(column) for column in zip(*used, strict=True)]
 
     def block(prefix: tuple[int, ...]) -> Any:
         if len(prefix) == len(sizes):

@@ -123,7 +123,7 @@ def load(root: Context, certificate: Mapping[str, Any]) -> tuple[dict[str, Any],
             return {key: read(item) for key, item in content.items()}
         if kind in ("fraction", "integer"):
             return _read_number(content) if kind == "fraction" else int(_read_number(content))
-        return at({"term": terms, "step": steps}[kind], content)
+        return at(steps, content) if kind == "step" else at(terms, value["term"])
 
     if certificate["format"] != FORMAT:
         raise InputError(f"the certificate has format {certificate['format']!r}, and this release reads {FORMAT}")

@@ -96,9 +96,23 @@ class Term:
 
 Text: TypeAlias = tuple[str | Term, ...]  # a sentence with mathematics in it
 
-_living: dict[tuple[Any, ...], ref[Term]] = {}
+
+class _Entry(ref[Term]):
+    """A place in the table of living terms, which leaves it when the term dies."""
+
+    __slots__ = ("key",)
+    key: tuple[Any, ...]
+
+
+_living: dict[tuple[Any, ...], _Entry] = {}
 _lock = threading.RLock()
 _NONE: frozenset[str] = frozenset()
+
+
+def _forget(dead: _Entry, living: dict[Any, _Entry] = _living, lock: Any = _lock) -> None:
+    with lock:
+        if living.get(dead.key) is dead:
+            del living[dead.key]
 
 
 def make(op: str, args: tuple[Term, ...] = (), value: Any = None) -> Term:
@@ -108,32 +122,38 @@ def make(op: str, args: tuple[Term, ...] = (), value: Any = None) -> Term:
         return term
     term = Term()
     term.op, term.args, term.value = key
-    free, ops, size = _NONE, frozenset((op,)), 1
-    if args:
+    free, ops, size = _NONE, _NONE, 1
+    if len(args) > 8:
         free, ops = free.union(*[arg.free for arg in args]), ops.union(*[arg.ops for arg in args])
-        size += sum([arg.size for arg in args])
+    for arg in args:  # a set is shared with an argument where it can be
+        size += arg.size
+        if not arg.free <= free:
+            free = arg.free if free <= arg.free else free | arg.free
+        if not arg.ops <= ops:
+            ops = arg.ops if ops <= arg.ops else ops | arg.ops
     if value is not None and op != "num":
         if op in BINDERS:
             free = (args[0].free - {value}).union(*[arg.free for arg in args[1:]])
         else:
             free |= {value if op == "sym" else value + ("[]" if op == "data" else "()")}
-    term.free, term.ops, term.size = free, ops, size
-
-    def forget(dead: ref[Term], living: dict[Any, ref[Term]] = _living, lock: Any = _lock) -> None:
-        with lock:
-            if living.get(key) is dead:
-                del living[key]
-
-    with _lock:
-        known = _living.get(key)
-        if known is not None and (rival := known()) is not None:
-            return rival
-        _living[key] = ref(term, forget)
+    term.free, term.ops, term.size = free, ops if op in ops else ops | {op}, size
+    entry = _Entry(term, _forget)
+    entry.key = key
+    if _living.setdefault(key, entry) is not entry:
+        with _lock:  # another thread made it first, or the place is a dead term's
+            if (rival := _living.setdefault(key, entry)()) is not None:
+                return rival
+            _living[key] = entry
     return term
 
 
+_SMALL = {n: make("num", (), n) for n in range(-4, 13)}
+
+
 def num(value: Number) -> Term:
-    return make("num", (), value if type(value) is int or value.denominator != 1 else int(value))
+    if type(value) is int:
+        return _SMALL.get(value) or make("num", (), value)
+    return make("num", (), value if value.denominator != 1 else int(value))
 
 
 def sym(name: str) -> Term:

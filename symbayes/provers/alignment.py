@@ -84,9 +84,8 @@ def _common_start(context: Context, binder: Term, others: list[Term], place: int
         binder.op == "Sum"
         and (context.rational.form(low).whole or 9) > 5
         and datasums.holds_data(binder.args[0], binder.value)
-    ):
-        if step := datasums.from_one(context, binder):
-            return step
+    ) and (step := datasums.from_one(context, binder)):
+        return step
     for other in others:
         if other.op != binder.op or other is binder:
             continue

@@ -80,7 +80,7 @@ def _edges(context: Context, condition: Term) -> Iterator[Term]:
             continue
         if context.integers.has(term) and condition.op != "ne":
             for end in context.signs.bounds(term):
-                if end is not None and abs(end) <= 3 and not context.assume(eq(term, ceil(end))).is_true(condition):
+                if end is not None and -3 <= end <= 3 and not context.assume(eq(term, ceil(end))).is_true(condition):
                     yield eq(term, ceil(end))
         if signs & NULL and (signs & NONZERO != NONZERO or condition.op == "ne"):
             if getattr(factor, "term", None) and factor.term.op in ("binomial", "rf", "ff", "pow"):  # type: ignore[union-attr]

@@ -11,9 +11,9 @@ from symbayes.kernel.rules import logic
 from symbayes.kernel.terms import BINDERS, RELATIONS, Term, fresh, substitute
 from symbayes.kernel.theorem import Theorem
 from symbayes.provers import alignment, cases, integrals, lemmas, limits, products, sums
-from symbayes.provers.reduce import Reducer, after, binders, chained, rewritten
+from symbayes.provers.reduce import Method, Reducer, after, binders, chained, rewritten
 
-_METHODS = {
+_METHODS: dict[str, Method] = {
     "Sum": sums.close,
     "Product": products.close,
     "Integral": integrals.close,

@@ -24,13 +24,15 @@ def holds_data(term: Term, name: str) -> bool:
 
 
 def close(reducer: Reducer, context: Context, total: Term) -> Theorem | None:
+    if total.args[0].op == "data" and total.args[1] is ONE:
+        return None
     body = Body(context, total)
     if step := binary(body, lambda t, f0, f1: (1 - t) * f0 + t * f1):
         return step
     parts = _parts(body)
-    if len(parts) == 1 and parts[0][0] is ONE and parts[0][1] is not ONE:
-        if context.rational.atom(total) is context.rational.atom(bind("Sum", body.name, parts[0][1], *total.args[1:])):
-            return _reordered(context, total, body) or from_one(context, total, inner_only=True)
+    alone = len(parts) == 1 and parts[0][0] is ONE and parts[0][1] is not ONE
+    if alone and body.context.rational.canonical(parts[0][1]) is body.context.rational.canonical(body.term):
+        return _reordered(context, total, body) or from_one(context, total, inner_only=True)
     for _, part in parts:
         if part.op != "Sum" and holds_data(part, body.name) and body.low.op == "num":
             reducer.final(context, bind("Sum", body.name, part, *total.args[1:]))
@@ -84,7 +86,7 @@ def binary(body: Body, join: Callable[[Term, Term, Term], Term]) -> Theorem | No
     for t in subterms(body.term, bodies=False):
         if t.op != "data" or body.name not in t.free:
             continue
-        if not context.holds(le(0, t)) or not context.holds(le(t, 1)) or not context.integers.has(t):
+        if not context.integers.has(t) or context.signs.bounds(t) != (0, 1):
             continue
         ends = [replace(body.term, {t: value}.get) for value in (ZERO, ONE)]
         try:

@@ -36,7 +36,7 @@ def close(reducer: Reducer, context: Context, integral: Term) -> Theorem | None:
         lambda: integral_table.close(body),
         lambda: antiderivatives.close(body),
         lambda: integral_table.inverse_gaussian(body),
-        *[lambda change=change: _substituted(reducer, body, *change) for change in _changes(body)],  # type: ignore[misc]
+        *[lambda change=change: _substituted(reducer, body, *change) for change in _changes(body)],
     ]
     if finite and forms.coefficients(body.ring, body.form, body.atom) and body.form.factors.keys() <= {body.atom}:
         attempts[:2] = attempts[1::-1]
@@ -84,9 +84,9 @@ def _changes(body: Body) -> Iterator[tuple[Term, Term]]:
         for factor in base.value.factors if base.value and body.name in base.term.free else ():
             degrees |= _degrees(body, factor)
     if degrees - {0} and min(degrees - {0}) > 1 and body.high is not OO:
-        p = min(degrees - {0})
+        lowest = min(degrees - {0})
         if context.holds(lt(0, x)):
-            yield x**p, x ** Fraction(1, p)
+            yield x**lowest, x ** Fraction(1, lowest)
 
 
 def _degrees(body: Body, factor: Factor) -> set[int]:

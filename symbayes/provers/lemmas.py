@@ -69,10 +69,11 @@ def _restated(prover: Prover, context: Context, proof: Theorem) -> Theorem | Non
 
 def _reduced_facts(prover: Prover, context: Context) -> Iterator[Theorem]:
     for fact in context.facts:
-        if fact.op in RELATIONS and binders(fact) and fact.args[0] is not fact.args[1]:
-            if not any(fact in earlier.args for earlier in context.facts if earlier.op == "and"):
-                if found := _restated(prover, context, logic.assumption(context, fact)):
-                    yield found
+        if fact.op not in RELATIONS or not binders(fact) or fact.args[0] is fact.args[1]:
+            continue
+        hypothesis = any(fact in earlier.args for earlier in context.facts if earlier.op == "and")
+        if not hypothesis and (found := _restated(prover, context, logic.assumption(context, fact))):
+            yield found
 
 
 def _signed_sums(prover: Prover, context: Context, conditions: list[Term], claim: Term) -> Iterator[Theorem]:

@@ -20,7 +20,8 @@ from symbayes.kernel.terms import RELATIONS, Number, Term, subterms, sym
 from symbayes.provers import forms
 
 _F = Fraction
-SIMPLE: tuple[Number, ...] = (0, 1, 2, _F(1, 2), -1, 3, _F(1, 3), _F(-1, 2), 4, _F(3, 2), _F(2, 3), -2, 5, _F(1, 4), _F(3, 4), _F(5, 2), 6, -3, _F(-3, 2), _F(1, 10), 7, _F(9, 10), 10, _F(1, 100))  # fmt: skip
+_PLAIN = "0 1 2 1/2 -1 3 1/3 -1/2 4 3/2 2/3 -2 5 1/4 3/4 5/2 6 -3 -3/2 1/10 7 9/10 10 1/100"
+SIMPLE: tuple[Number, ...] = tuple(_F(text) if "/" in text else int(text) for text in _PLAIN.split())
 _LISTED = 7  # entries of data that a point gives one by one
 
 

@@ -13,9 +13,10 @@ from symbayes.kernel.terms import Term
 from symbayes.kernel.theorem import Theorem
 from symbayes.provers import conjectures, datasums
 from symbayes.provers.claims import Prover
+from symbayes.provers.measures import length
 from symbayes.provers.provisos import provisos as provisos
 from symbayes.provers.reduce import after, binders, chained, rewritten
-from symbayes.provers.tidy import length, tidy
+from symbayes.provers.tidy import tidy
 from symbayes.provers.witnesses import Refuter
 
 

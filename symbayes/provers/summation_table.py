@@ -62,7 +62,7 @@ def close(reducer: Reducer, body: Body) -> Theorem:
     else:
         stops = series.natural([a.scaled(-1) for a in series.a], body.outer.normal.form(body.high))
         plans = [(start, stop) for start in [*starts, None] for stop in [*stops, None]]  # type: ignore[misc]
-    return reducer.first([lambda plan=plan: _between(reducer, series, *plan) for plan in plans[:9]], body.binder)  # type: ignore[misc]
+    return reducer.first([lambda plan=plan: _between(reducer, series, *plan) for plan in plans[:9]], body.binder)
 
 
 def _without(items: list[Form], item: Form) -> list[Form]:

@@ -156,7 +156,7 @@ def partial_fractions(body: Body, form: Form) -> list[tuple[Form, Form]] | None:
             for j in range(degree)
         ]
     solution = forms.express(ring, form, basis, body.name)
-    return solution and [(c, member) for c, member in zip(solution, basis, strict=True) if c.scale]
+    return None if solution is None else [pair for pair in zip(solution, basis, strict=True) if pair[0].scale]
 
 
 def _harmonic(body: Body) -> Form | None:
@@ -168,7 +168,9 @@ def _harmonic(body: Body) -> Form | None:
     for constant, member in pairs:
         if member.polynomial:
             found = hypergeometric.antidifference(body, member)
-            parts.append(ring.mul((constant, found[0])))  # type: ignore[index]
+            if found is None:
+                return None
+            parts.append(ring.mul((constant, found[0])))
             continue
         factor, count = min(member.factors.items(), key=lambda item: item[1])
         root = forms.root(ring, factor, body.atom)

@@ -29,15 +29,15 @@ class Advised(Verdict):
         return found if found.status == "proved" else Verdict("undecided", ())
 
     @cached_property
-    def why(self) -> Text:  # type: ignore[override]
+    def why(self) -> Text:
         return self._bare.why + self._advice.why
 
     @cached_property
-    def provisos(self) -> tuple[Term, ...]:  # type: ignore[override]
+    def provisos(self) -> tuple[Term, ...]:
         return self._advice.provisos
 
     @cached_property
-    def findings(self) -> tuple[Finding, ...]:  # type: ignore[override]
+    def findings(self) -> tuple[Finding, ...]:
         return self._bare.findings + self._advice.findings
 
 
@@ -70,7 +70,8 @@ def _advice(ledger: Ledger, claim: Term, facts: tuple[Term, ...], differ: bool) 
 
 
 def _mended(ledger: Ledger, claim: Term, facts: tuple[Term, ...]) -> Text:
-    from symbayes.provers.tidy import length, tidy
+    from symbayes.provers.measures import length
+    from symbayes.provers.tidy import tidy
 
     context, (left, right) = ledger.context(facts), claim.args
     try:

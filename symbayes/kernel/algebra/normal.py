@@ -77,7 +77,7 @@ class Normal(Arithmetic):
         return moving.scaled(1 / abs(moving.scale)).key, abs(moving.scale)
 
     def _compute(self, term: Term) -> Form:
-        if not self.rational.values and not self.rational.families and _SPECIAL.isdisjoint(term.ops):
+        if _SPECIAL.isdisjoint(term.ops) and not self.rational.values and not self.rational.families:
             return self.rational.form(term)
         return super()._compute(term)
 
@@ -121,7 +121,9 @@ class Normal(Arithmetic):
                 return ring.sub(self._polygamma(0, ring.shift(x, 1)), self._polygamma(0, UNITY))
             case "polygamma":
                 order = x.whole
-                return self._polygamma(order, self.form(term.args[1])) if order in range(50) else None
+                return (
+                    self._polygamma(order, self.form(term.args[1])) if order is not None and 0 <= order < 50 else None
+                )
         if not x.scale:  # erf and atan, both odd
             return NOUGHT
         sign = 1 if x.scale > 0 else -1
@@ -220,10 +222,11 @@ class Normal(Arithmetic):
         if not x.scale:
             raise Unproved("There is a logarithm of zero.")
         ring = self.ring
-        return ring.add([
-            count if base is self.e else ring.mul((count, ring.atom(apply("log", base.term), "log", base, (base,)).form))
-            for base, count in self.sizes(x)
-        ])  # fmt: skip
+        parts = []
+        for base, count in self.sizes(x):
+            log = UNITY if base is self.e else ring.atom(apply("log", base.term), "log", base, (base,)).form
+            parts.append(ring.mul((count, log)))
+        return ring.add(parts)
 
     def _exp(self, x: Form) -> Form:
         ring = self.ring
@@ -321,7 +324,7 @@ class Normal(Arithmetic):
                 raise Unproved("There is a gamma function at a pole.")
             if whole > 5 * MAX_SHIFT:
                 raise TooLarge("A factorial would pass the limit of size.")
-            return Form(fmpq(fmpz.fac_ui(whole - 1)))
+            return Form(fmpq(fmpz(1).rising(whole - 1)))
         if pieces := self._pieces(x):
             count = len(pieces)
             circle = self.size_to(self.form(PI).scaled(2), Form(fmpq(1 - count, 2)))

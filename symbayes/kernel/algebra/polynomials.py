@@ -44,7 +44,7 @@ def variables(monomials: Iterable[int]) -> list[int]:
 
 
 def degree(poly: Poly) -> int:
-    return max(monomial % FIELD for monomial in poly)  # 2^16 is 1 modulo FIELD, so this adds the exponents
+    return max([monomial % FIELD for monomial in poly])  # 2^16 is 1 modulo FIELD, so this adds the exponents
 
 
 def collect(poly: Poly, variable: int) -> dict[int, Poly]:
@@ -116,6 +116,8 @@ def _combine_large(products: Sequence[tuple[int, int, Sequence[tuple[Poly, int]]
 
 def factorise(poly: Poly) -> list[tuple[Poly, int]]:
     """The factors of a primitive polynomial, each primitive and up to sign. One too large to factor stays whole."""
+    if degree(poly) == 1:
+        return [(poly, 1)]
     used = variables(poly)
     found = []
     if 0 not in poly:

@@ -5,6 +5,8 @@ Wherever a term is defined, so is every atom of its form, and the two are equal.
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from symbayes.kernel.algebra.ring import NOUGHT, UNITY, Form, Ring, constant
 from symbayes.kernel.errors import Unproved
 from symbayes.kernel.terms import (
@@ -62,7 +64,9 @@ class Arithmetic:
     def indices(self, binder: Term) -> list[Term] | None:
         """Each value of the index, if the range has a known and modest length."""
         low, high = binder.args[1:]
-        gap = None if high is OO else self.ring.sub(self.form(high), self.form(low)).whole
+        if high is OO or self.form(low).constant != self.form(high).constant:
+            return None
+        gap = self.ring.sub(self.form(high), self.form(low)).whole
         if gap is None or not -1 <= gap < MAX_WRITTEN_OUT or gap * binder.size > 200_000:
             return None
         return [num(low.value + j) if low.op == "num" else low + j if j else low for j in range(gap + 1)]
@@ -77,6 +81,7 @@ class Rational(Arithmetic):
     def __init__(self, ring: Ring, values: dict[Term, Term], families: dict[str, tuple[list[str], Term]]) -> None:
         super().__init__(ring)
         self.values, self.families = values, families
+        self._binders: dict[Term, Term] = {}
 
     def canonical(self, term: Term) -> Term:
         return term if term is OO or term is MINUS_OO else self.ring.term(self.form(term))
@@ -108,15 +113,18 @@ class Rational(Arithmetic):
             return make(op, tuple(map(self.canonical, term.args)), term.value) if term.args else term
         if op not in BINDERS or op == "forall":
             raise Unproved(term, " is not a real number.")
-        name = f"#{_height(term)}"
+        if term not in self._binders:
+            self._binders[term] = self._binder(term)
+        return self._binders[term]
+
+    def _binder(self, term: Term) -> Term:
+        op, name = term.op, f"#{_height(term)}"
         while name in term.free or any(name in key.free for key in self.values):
             name += "'"
         body = body_at(term, sym(name))
         if op in ("Sum", "Product", "Integral"):  # the others look at the body beyond where it is known to be defined
-            try:
+            with suppress(Unproved):  # the body may be nowhere defined, if the range is empty
                 body = self.canonical(body)
-            except Unproved:  # the range may be empty
-                pass
         return make(op, (body, *map(self.canonical, term.args[1:])), name)
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from flint import fmpq
 
 from symbayes.kernel.algebra import polynomials
-from symbayes.kernel.algebra.polynomials import MAX_DEGREE, WIDTH, Poly
+from symbayes.kernel.algebra.polynomials import MAX_DEGREE, MAX_TERMS, WIDTH, Poly
 from symbayes.kernel.errors import OutOfTime, TooLarge, Unproved
 from symbayes.kernel.terms import ONE, Number, Term, apply, make, num
 
@@ -62,6 +62,7 @@ class Base:
 
 _UNIT = fmpq(1)
 _EMPTY: dict[Any, Any] = {}
+_ONE: Poly = {0: 1}
 
 
 class Form:
@@ -100,7 +101,7 @@ class Form:
         return all(count > 0 for count in self.factors.values())
 
     def scaled(self, by: fmpq | int) -> Form:
-        return Form(self.scale * by, self.factors, self.powers) if by else NOUGHT
+        return self if by == 1 else Form(self.scale * by, self.factors, self.powers) if by else NOUGHT
 
 
 NOUGHT, UNITY = Form(fmpq(0)), Form(_UNIT)
@@ -147,19 +148,22 @@ class Ring:
         return base
 
     def mul(self, forms: Iterable[Form]) -> Form:
-        scale, factors = _UNIT, dict[Factor, int]()
+        scale = _UNIT
+        factors: dict[Factor, int] = {}
         exponents: dict[Base, list[Form]] = {}
         for form in forms:
-            scale *= form.scale
+            if form.scale is not _UNIT:
+                scale *= form.scale
+                if scale.height_bits() > MAX_NUMBER_BITS:
+                    raise TooLarge("A number would pass the limit of size.")
             for factor, count in form.factors.items():
                 if total := factors.get(factor, 0) + count:
                     factors[factor] = total
                 else:
                     del factors[factor]
-            for base, exponent in form.powers.items():
-                exponents.setdefault(base, []).append(exponent)
-            if not form.factors and scale.height_bits() > MAX_NUMBER_BITS:
-                raise TooLarge("A number would pass the limit of size.")
+            if form.powers:
+                for base, exponent in form.powers.items():
+                    exponents.setdefault(base, []).append(exponent)
         if not scale:
             return NOUGHT
         if not exponents:
@@ -173,6 +177,8 @@ class Ring:
             return form
         if count == 0:
             return UNITY
+        if form.scale is _UNIT and not form.powers:
+            return Form(_UNIT, {factor: n * count for factor, n in form.factors.items()})
         if not form.scale and count < 0:
             raise Unproved("There is a division by zero.")
         if (form.scale.height_bits() - 1) * abs(count) > MAX_NUMBER_BITS:
@@ -221,6 +227,8 @@ class Ring:
 
     def numerator(self, form: Form) -> Poly:
         """The expanded product of everything but the scale and the denominator."""
+        if form.top is None and not form.powers and list(form.factors.values()) == [1]:
+            form.top = next(iter(form.factors)).poly
         if form.top is None:
             above = [(factor, count) for factor, count in form.factors.items() if count > 0]
             form.top = polynomials.combine([self._product(1, above, form.powers)])
@@ -253,11 +261,15 @@ class Ring:
         forms = [form for form in forms if form.scale]
         if len(forms) < 2:
             return forms[0] if forms else NOUGHT
-        shared = self._shared_powers(forms) if any([form.powers for form in forms]) else _EMPTY
+        self.tick()
+        if simple := self._add_simple(forms, factored):
+            return simple
+        shared = self._shared_powers(forms) if any(form.powers for form in forms) else _EMPTY
         if shared:
             forms = [self._without(form, shared) for form in forms]
         common = dict(forms[0].factors)
         for form in forms[1:]:
+            self.tick()
             for factor, count in common.items():
                 if count > 0 and factor not in form.factors:
                     common[factor] = 0
@@ -265,6 +277,8 @@ class Ring:
                 if count < common.get(factor, 0):
                     common[factor] = count
         common = {factor: count for factor, count in common.items() if count}
+        if len(common) * len(forms) > MAX_TERMS:
+            raise TooLarge("A sum has too many denominators to bring together.")
         below = lcm(*[int(form.scale.q) for form in forms])
         products = []
         for form in forms:
@@ -274,11 +288,29 @@ class Ring:
                 for factor, count in common.items():
                     left[factor] = left.get(factor, 0) - count
             products.append(self._product(int((form.scale * below).p), left.items(), form.powers))
-        self.tick()
         total = self.from_poly(polynomials.combine(products), factored)
         if not common and not shared:
             return total if below == 1 else Form(total.scale / below, total.factors, total.powers)
         return self.mul((total, Form(fmpq(1, below), common, shared)))
+
+    def _add_simple(self, forms: Sequence[Form], factored: bool) -> Form | None:
+        """The commonest sum: whole multiples of single polynomials, with nothing to take out or multiply."""
+        total: Poly = {}
+        for form in forms:
+            if form.powers or len(form.factors) > 1 or form.scale.q != 1:
+                return None
+            poly = _ONE
+            for factor, count in form.factors.items():
+                if count != 1:
+                    return None
+                poly = factor.poly
+            scale = int(form.scale)
+            for monomial, coefficient in poly.items():
+                if value := total.get(monomial, 0) + scale * coefficient:
+                    total[monomial] = value
+                else:
+                    del total[monomial]
+        return self.from_poly(total, factored)
 
     def _shared_powers(self, forms: Sequence[Form]) -> dict[Base, Form]:
         """Each base's lowest exponent, in an order that multiplying all the forms by one power preserves."""
@@ -316,7 +348,10 @@ class Ring:
         form = self._factorisations.get(key)
         if form is None:
             parts = polynomials.factorise(poly) if factored else [(poly, 1)]
-            form = self.mul([self.power(self._irreducible(part), count) for part, count in parts])
+            if len(parts) == 1 and parts[0][1] == 1:
+                form = self._irreducible(poly)
+            else:
+                form = self.mul([self.power(self._irreducible(part), count) for part, count in parts])
             if factored:
                 self._factorisations[key] = form
         return form if content == 1 else form.scaled(content)
@@ -327,7 +362,8 @@ class Ring:
         return len({self.atoms[v].of[0] for v, _ in pairs}) == sum([count for _, count in pairs])
 
     def from_monomial(self, monomial: int) -> Form:
-        return self.mul([self.power(self.atoms[v].form, count) for v, count in polynomials.exponents(monomial)])
+        parts = [self.power(self.atoms[v].form, count) for v, count in polynomials.exponents(monomial)]
+        return parts[0] if len(parts) == 1 else self.mul(parts)
 
     def _irreducible(self, poly: Poly) -> Form:
         poly = _primitive(poly)[1]

@@ -99,9 +99,10 @@ def summable(context: Context, binder: Term, end: Term, side: int) -> bool:
 
     def read(engine: Asymptotics, x: Expansion) -> bool:
         total = engine.mul(x, engine.of(engine.n))
-        if engine.trend(total) == NEGATIVE:
-            if total.rate or total.order.scale or not total.c[0].scale or engine.leading(total.c[0])[1] < -1:
-                return True
+        if engine.trend(total) == NEGATIVE and (
+            total.rate or total.order.scale or not total.c[0].scale or engine.leading(total.c[0])[1] < -1
+        ):
+            return True
         engine.side(total)  # of one sign, and no smaller than a multiple of 1/(n log n)
         return False
 

@@ -6,11 +6,13 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from symbayes.kernel.build import eq, lt, minus, ne, negate, over, plus, power, times
-from symbayes.kernel.errors import Unproved
+from symbayes.kernel.errors import TooLarge, Unproved
 from symbayes.kernel.terms import BINDERS, ONE, OO, PI, ZERO, Term, apply, bind, body_at, fresh, substitute, sym
 
 if TYPE_CHECKING:
     from symbayes.kernel.context import Context
+
+MAX_SIZE = 20_000  # nodes of a term that is differentiated
 
 
 def as_gammas(term: Term) -> Term | None:
@@ -53,6 +55,8 @@ def derivative(term: Term, name: str) -> Term:
     """The derivative, wherever the term is smooth and the result is defined."""
     if name not in term.free:
         return ZERO
+    if term.size > MAX_SIZE:
+        raise TooLarge("A derivative would pass the limit of size.")
     op, args = term.op, term.args
     if op == "sym":
         return ONE
@@ -67,7 +71,7 @@ def derivative(term: Term, name: str) -> Term:
             return plus(*slopes)
         case "neg":
             return negate(du)
-        case "mul":
+        case "mul" if len(args) * term.size <= 10 * MAX_SIZE:
             return plus(*[times(*args[:j], slope, *args[j + 1 :]) for j, slope in enumerate(slopes)])
         case "div":
             return minus(over(slopes[0], u), over(times(args[0], du), power(u, 2)))
@@ -121,6 +125,7 @@ def check_smooth(context: Context, term: Term, names: frozenset[str]) -> None:
 
 
 def _check_smooth(context: Context, term: Term, names: frozenset[str]) -> None:
+    context.ring.tick()
     if names.isdisjoint(term.free):
         return None
     op, args = term.op, term.args

@@ -27,11 +27,11 @@ from symbayes.kernel.terms import (
 from symbayes.kernel.theorem import Theorem, becomes, premise, require, rule
 
 
-def step(context: Context, theorem: Theorem) -> tuple[Term, ...]:
+def step(context: Context, theorem: Theorem) -> tuple[Term, Term]:
     """The two sides of a premise `l => r` or `l = r`; the second is the stronger."""
     claim = premise(context, theorem)
     require(claim.op in ("becomes", "eq"), "a premise is not a step")
-    return claim.args
+    return claim.args[0], claim.args[1]
 
 
 @rule
@@ -66,7 +66,7 @@ def chain(context: Context, first: Theorem, *rest: Theorem) -> Term:
 @rule
 def rewrite(context: Context, term: Term, *steps: Theorem) -> Term:
     """From steps l => r, t => t with each l replaced by its r, outside the bodies of binders."""
-    changes = {left: right for left, right in (step(context, theorem) for theorem in steps)}
+    changes = dict(step(context, theorem) for theorem in steps)
     require(OO not in changes.values() and MINUS_OO not in changes.values(), "infinity is not a value")
     return becomes(term, replace(term, changes.get))
 

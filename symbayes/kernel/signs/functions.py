@@ -111,7 +111,7 @@ def bounds(context: Context, atom: Atom) -> Iterator[tuple[Form, int]]:
     ring, form, of = context.ring, context.rational.form, context.sign
     term, x = atom.term, atom.form
     op, args = term.op, term.args
-    if not term.free and (found := enclosure(term)):
+    if not term.free and (found := enclosure(term, ring.tick)):
         yield ring.sub(x, Form(found[0])), NONNEGATIVE
         yield ring.sub(Form(found[1]), x), NONNEGATIVE
     elif op == "exp":

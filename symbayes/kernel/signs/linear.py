@@ -38,6 +38,12 @@ def tightened(poly: Poly, strict: bool, is_whole: Callable[[int], bool]) -> Cons
 def bounds(target: Poly, constraints: Iterable[Constraint], is_whole: Callable[[int], bool]) -> Range:
     """The range of `target`, which has no constant term."""
     rows = list(constraints)
+    if not rows:
+        return Range()
+    if len(target) == 1 and all([len(poly) - (0 in poly) == 1 for poly, _ in rows]):  # plain bounds on one variable
+        ((variable, size),) = target.items()
+        if size == 1 and all([variable in poly for poly, _ in rows]):
+            return _read_off(rows, variable)
     whole_target = all(map(is_whole, target))
 
     def whole(monomial: int) -> bool:
@@ -88,11 +94,11 @@ def _mix(p: Poly, a: int, q: Poly, b: int) -> Poly:
     return total
 
 
-def _read_off(rows: list[Constraint]) -> Range:
+def _read_off(rows: list[Constraint], variable: int = _TARGET) -> Range:
     lows: list[tuple[Number, bool]] = []
     highs: list[tuple[Number, bool]] = []  # of the negated target
     for poly, strict in rows:
-        slope, offset = poly.get(_TARGET, 0), poly.get(0, 0)
+        slope, offset = poly.get(variable, 0), poly.get(0, 0)
         if slope:
             (lows if slope > 0 else highs).append(
                 (-offset if abs(slope) == 1 else Fraction(-offset, abs(slope)), strict)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import reduce
 from math import gcd
 from typing import TYPE_CHECKING
@@ -104,23 +105,21 @@ class Signs:
         ]
 
     def of_term(self, term: Term) -> int:
+        if term.op == "num":
+            return of_number(term.value)
         signs = self._terms.get(term)
         if signs is None:
             signs = self._structural(term)
             if not settled(signs) and (
                 term.op not in ("neg", "mul", "div") or signs & NONZERO == NONZERO or self.nonzero
             ):
-                try:
+                with suppress(Unproved):  # too large to expand, or nowhere defined
                     signs &= self.of_form(self.rational.form(term))
-                except Unproved:  # too large to expand, or nowhere defined
-                    pass
             self._terms[term] = signs
         return signs
 
     def _structural(self, term: Term) -> int:
         op, args = term.op, term.args
-        if op == "num":
-            return of_number(term.value)
         if op == "neg":
             return flipped(self.of_term(args[0]))
         if op == "mul":

@@ -89,12 +89,14 @@ def half_line(density):
             except Inconclusive:
                 continue
             require(not _never_shrinks(sizes), "the integral diverges")
+    # Each halving of the step about squares the error. A first look relies on that, and one with more digits does not.
+    tolerance, margin, tail = (1e-5, 0.01, 1e-11) if mp.dps < 40 else (1e-8, 10, ACCURACY / 100)
     total = size = vagueness = previous = 0
     for level in range(1, 8):
         step = 2.0**-level
         for direction in (1, -1):
             t, negligible = (0 if level == 1 and direction == 1 else direction * step), 0
-            while negligible < 2 or abs(t) < 2:
+            while negligible < (2 if margin > 1 else 1) or abs(t) < 2:
                 if abs(t) > 6.5:
                     raise Inconclusive("a heavy tail")
                 u = Fraction(math.exp(t + math.sinh(t)) * 1.0371)
@@ -105,11 +107,11 @@ def half_line(density):
                 weight = middle(u) * (1 + math.cosh(t))
                 part = middle(value) * weight
                 total, size, vagueness = total + part, size + abs(part), vagueness + radius(value) * weight
-                negligible = negligible + 1 if abs(part) <= ACCURACY / 100 * size else 0
+                negligible = negligible + 1 if abs(part) <= tail * size else 0
                 t += direction * step * (1 if level == 1 else 2)
         change = abs(total * step - previous)
-        if level > 2 and change <= 1e-8 * size * step:
-            return about(total * step, 10 * change + (10 * ACCURACY * size + vagueness) * step)
+        if level > 1 and change <= tolerance * size * step:
+            return about(total * step, margin * change + (1000 * tail * size + vagueness) * step)
         previous = total * step
     raise Inconclusive("an integral that does not settle")
 

@@ -1,6 +1,7 @@
-"""The claims with known answers in tests/cases."""
+"""The claims with known answers in tests/cases, and how hard the random tests try."""
 
 import json
+import os
 from pathlib import Path
 
 
@@ -10,3 +11,4 @@ def _read(name):
 
 CLAIMS, TRAPS = _read("claims.jsonl"), _read("traps.jsonl")
 CASES = CLAIMS + TRAPS
+EFFORT = int(os.environ.get("SYMBAYES_TEST_EFFORT", "1"))  # multiplies the number of random examples

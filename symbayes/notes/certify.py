@@ -31,7 +31,7 @@ class Proof(NamedTuple):
 
 class Refutation(NamedTuple):
     witness: dict[str, Any]
-    values: tuple[str, ...]
+    values: tuple[str, ...]  # of the two sides; none if one of them diverges
 
 
 def prove(trial: Trial, pair: Pair, timeout: float | None) -> Proof:
@@ -115,6 +115,7 @@ def refute(trial: Trial, pair: Pair, timeout: float | None) -> Refutation:
     """A point, as simple as can be found, that satisfies every condition and at which both sides have unequal values."""
     left, right = (side[reading] for side, reading in zip(trial.sides, pair, strict=True))
     root, tried = Context.empty(timeout), 0
+    divergent: list[dict[str, Any]] = []
     for point in [*(trial.sampler.point(seed, simple=True) for seed in range(4)), trial.sampler.first]:
         if point is None or agree(*map(Estimator(point), (left, right)), 100 * tolerance(left, right)):
             continue
@@ -126,8 +127,15 @@ def refute(trial: Trial, pair: Pair, timeout: float | None) -> Refutation:
             found = counterexample(search.refute(root, claim))
             if not found.undefined:
                 return Refutation(instance.witness(), found.values)
+            divergent += [instance.witness()] if found.culprit and found.culprit.op in BINDERS else []
         if tried == 3:
             break
+    if (
+        divergent
+        and len(divergent) == tried
+        and not search.provisos(root.assume(*trial.sampler.facts), trial.claim(pair))
+    ):
+        return Refutation(divergent[0], ())
     raise Unproved("The sides differ numerically, but no counterexample could be confirmed exactly.")
 
 

@@ -13,10 +13,11 @@ from typing import Any
 from symbayes.kernel.errors import InputError
 from symbayes.kernel.terms import Term
 from symbayes.notes import SUFFIXES, statements
-from symbayes.notes.judge import Question, judge
+from symbayes.notes.judge import judge
 from symbayes.notes.knowledge import EQUALITIES, Knowledge
 from symbayes.notes.links import Link
 from symbayes.notes.passages import passages
+from symbayes.notes.question import Question
 from symbayes.notes.sources import Source
 from symbayes.notes.statements import Statement
 from symbayes.notes.steps import Checked, Piece, Report, Step

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from symbayes.kernel.build import integer, le, lt, ne
-from symbayes.kernel.terms import BINDERS, ONE, OO, ZERO, Term, make, subterms, sym
+from symbayes.kernel.terms import BINDERS, ONE, OO, ZERO, Term, body_at, make, subterms, sym
 from symbayes.syntax.tex.names import letter_of
 
 COUNTS = frozenset("n N k K i j J l".split())
@@ -52,6 +52,8 @@ def _needs(term: Term, bound: tuple[str, ...], seen: set[tuple[Term, tuple[str, 
         yield from _needs(arg, (*bound, term.value) if term.op in BINDERS and not place else bound, seen)
     if term.op == "Derivative" and term.args[1] is sym(term.value):
         yield from _needs(term.args[0], bound, seen)
+    for end in term.args[1:] if term.op in ("Sum", "Product") and "data" not in term.ops else ():
+        yield from _needs(body_at(term, end), bound, seen) if end is not OO and len(bound) < 2 else ()
     for fact in _own_needs(term):
         if fact.free:
             yield from _general(fact, bound)

@@ -23,22 +23,27 @@ _LOOSE = re.compile(
 
 def has_matrices(link: Link) -> bool:
     """Whether a symbol may be a vector or a matrix, whose products follow other rules."""
-    capitals = link.sides[0].notation.matrices
 
-    def found(term: Term) -> bool:
-        if term.op in ("sym", "data"):
-            return ("bold" in term.value and term.op == "sym") or (
-                capitals and term.value[0].isupper() and term.value not in "NKJ"
-            )
-        return (term.op != "call" or not is_density(term)) and any(map(found, term.args))
+    def symbols(term: Term) -> Iterator[str]:
+        if term.op == "sym":
+            yield term.value
+        elif term.op != "data" and not is_density(term):
+            yield from (name for arg in term.args for name in symbols(arg))
 
-    return any(found(side.readings[0]) for side in link.sides)
+    terms = [side.readings[0] for side in link.sides]
+    names = {name for term in terms for name in symbols(term)}
+    capitals = [name for name in names if name[0].isupper() and name not in "NKJS" and "bar" not in name]
+    several = len(capitals) > (not any("Abs" in term.ops for term in terms))
+    return any("bold" in name for name in names) or (link.sides[0].notation.matrices and several)
 
 
 def obstacles(trial: Trial) -> Iterator[Text]:
     """Reasons for which the step must not be refuted at all."""
     unfolding, knowledge, at = trial.unfolding, trial.knowledge, trial.at
-    for node in dict.fromkeys(unfolding.nodes[0] + unfolding.nodes[1] + list(unfolding.chosen)):
+    nodes = [node for side in unfolding.written for node in subterms(side[0])]
+    if all(node.op != "call" for node in unfolding.chosen):
+        nodes += unfolding.nodes[0] + unfolding.nodes[1]
+    for node in dict.fromkeys(nodes):
         for meaning in unfolding.meanings.of(node)[:1] if node.op in ("sym", "data") else ():
             if meaning.value is None and meaning.source:
                 yield "the definition of ", node, f" on line {meaning.source.place.line} could not be read"
@@ -57,20 +62,10 @@ def obstacles(trial: Trial) -> Iterator[Text]:
 
 
 def _hunches(trial: Trial) -> Iterator[tuple[Text, partial[Term]]]:
-    """Relations that authors leave unsaid, or said some time ago."""
+    """Relations that authors leave unsaid."""
     for p, q in (("p", "q"), ("theta", "phi"), ("p_1", "p_2"), ("p_0", "p_1"), ("p_1", "q_1"), ("w_1", "w_2")):
         if {p, q} <= trial.free:
             yield (apply("eq", sym(p) + sym(q), 1),), partial(substitute, values={q: ONE - sym(p)})
-    earlier = {}
-    for name in sorted(name for name in trial.free if name[-1] not in "])"):
-        for meaning in trial.unfolding.meanings.of(sym(name)):
-            if meaning.weak and meaning.value and meaning.source and meaning.source.section == trial.at.section:
-                earlier[name] = meaning.value
-    if earlier:
-        yield (
-            (apply("and", *(apply("eq", sym(n), value) for n, value in earlier.items())),),
-            partial(substitute, values=earlier),
-        )
     for base in (2, 10) if trial.knowledge.mentions_bits or not trial.free else ():
         yield (f"logarithms are to base {base}",), partial(rewrite, change=partial(_to_base, base))
 
@@ -144,6 +139,14 @@ def doubts(trial: Trial) -> Iterator[Text]:
                     "a sum or integral" if node.op in ("Sum", "Product", "Integral") else show(legible(node))
                 ),
             )
+    earlier = {
+        node.value: meaning.value
+        for node in unfolding.nodes[1]
+        for meaning in unfolding.meanings.of(node)
+        if node.op == "sym" and meaning.weak and meaning.value
+    }
+    if earlier and trial.alike(*(substitute(side[0], earlier) for side in trial.sides)):
+        yield "it seems to hold if ", apply("and", *(apply("eq", sym(name), value) for name, value in earlier.items()))
     if not trial.moving and _LOOSE.search(f"{at.before[-160:]} {at.after} {at.remarks}"):
         yield ("the words around it allow for an approximation",)
     if any(

@@ -64,8 +64,16 @@ def is_attached(later: Statement, step: Statement) -> bool:
     """Whether a later statement explains a step, as one after "where" does."""
     if later.passage == step.passage:
         return later.chain.aside or bool(later.chain.lead) or (is_defining(later) and is_defining(step))
-    explains = re.search(r"^\W*(where|with|in which|here|for|since|because|using|if|provided)\b", later.before)
+    explains = re.search(r"^[\s,]*(\. here|where|with|in which|for|since|because|using|if|provided)\b", later.before)
     return later.section == step.section and later.paragraph <= step.paragraph + 1 and explains is not None
+
+
+def _opens_case(statement: Statement) -> bool:
+    """Whether this is the `a = 1` of "if a = 1", or the `x = mu` of "at x = mu"."""
+    if statement.display and not statement.chain.aside or statement.signs != ["="]:
+        return False
+    small = all(side.readings and not side.readings[0].args for side in statement.sides)
+    return small and re.search(r"\b(if|when|at|unless)\b[^.;:,]{0,24}$", statement.before) is not None
 
 
 def key_of(name: Term) -> str:
@@ -109,6 +117,8 @@ class Knowledge:
         self.uncertain = {node for call in calls if is_density(call) for node in subterms(call.args[0])}
         self.mentions_bits = bool(re.search(r"\bbits?\b|\bbase\b|decibel", document.prose))
         self.mentions_binary = bool(re.search(r"bernoulli|binary|indicator|coin|zero or one|success", document.prose))
+        cases = {s.paragraph for s in document.statements if _opens_case(s)}
+        self.special = {s for s in document.statements if _opens_case(s) or (s.display and s.paragraph in cases)}
         for assumption in document.assumptions:
             for name in assumption.fact.free:
                 self.directives[name].append(assumption)
@@ -116,12 +126,13 @@ class Knowledge:
             together = list(group)
             rows = [s for s in together if not s.chain.aside and not s.chain.lead and not is_defining(s)]
             for statement in together:
-                self._file(statement, solving=len(rows) > 1 and statement in rows)
+                self._file(statement, len(rows) > 1 and statement in rows, len(rows) > 1 or statement.chain.implied)
                 for node in nodes[statement]:
                     if node.op in ("Sum", "Product") and "?" not in node.args[2].free and "data" in node.ops:
                         self.ranges.add([node.value, *node.free], statement, node.args[1:])
 
-    def _file(self, statement: Statement, solving: bool) -> None:
+    def _file(self, statement: Statement, solving: bool, solution: bool) -> None:
+        """`solving` marks an equation on the way to a solution, and `solution` any statement beside such a one."""
         signs, sides = statement.signs, statement.sides
         for at, sign in enumerate(signs):
             listed = (
@@ -139,14 +150,15 @@ class Knowledge:
         if not end:
             return
         for definition in _definitions(run, signs[:end]):
-            self.definitions.add([key_of(definition.name)], statement, definition)
+            weak = definition.weak or (solution and definition.name.op == "sym")
+            self.definitions.add([key_of(definition.name)], statement, definition._replace(weak=weak))
         if solving or end > 1 or signs[0] == PROPORTIONAL or is_defining(statement):
             return
         if run[0].readings and run[1].readings:
             left, right = run[0].readings[0], run[1].readings[0]
             if "call" not in left.ops | right.ops and left.free != right.free and "?" not in left.free | right.free:
                 self.constraints.add(left.free | right.free, statement, eq(left, right))
-        elif not statement.display or statement.chain.aside:
+        elif (not statement.display or statement.chain.aside) and [t.text for t in run[1].tokens[-1:]] != [r"\infty"]:
             letters = frozenset(names_in(run[0]) | names_in(run[1])) - {"i", "j"}
             self.unread.add(letters, statement, letters)
 
@@ -186,18 +198,20 @@ def _conditions(statement: Statement, at: int) -> Iterator[Term]:
 
 def _definitions(sides: list[Side], signs: list[str]) -> Iterator[Definition]:
     """Each name in a chain is defined by the other sides. The last is filed last, and so is tried first."""
-    names = list(map(quantity, sides))
+    names = [
+        None if at and name and densities.family_of(name) else name for at, name in enumerate(map(quantity, sides))
+    ]
     for at, name in enumerate(names):
         if name is None:
             continue
         others = [other for other in range(len(sides)) if other != at]
         formulas = [other for other in others if names[other] is None]
-        chosen = sorted({*formulas[:1], *formulas[-1:]}) or others[-1:]
+        chosen = sorted({*formulas[:1], *formulas[-1:]}) or others[-1:] * (not at)
         if name.op != "call" and any(name in subterms(term) for k in others for term in sides[k].readings[:1]):
             continue
         for other in chosen:
             proportional = PROPORTIONAL in signs[min(at, other) : max(at, other)]
-            if not sides[other].readings and not at and not _is_listing(sides[other]):
+            if not sides[other].readings and not at and not any(map(is_listing, sides)):
                 yield Definition(name, None)
             for term in sides[other].readings[:4][::-1]:
                 value = term if name is sides[at].readings[0] else solved(sides[at].readings[0], term, name)
@@ -206,9 +220,11 @@ def _definitions(sides: list[Side], signs: list[str]) -> Iterator[Definition]:
                     yield Definition(name, value, proportional, weak)
 
 
-def _is_listing(side: Side) -> bool:
+def is_listing(side: Side) -> bool:
     """Whether this only lists entries or values, as in `y = (y_1, ..., y_n)` and `i = 1, ..., n`."""
     texts = [token.text for token in side.tokens]
+    if texts[:1] == [r"\{"] and texts[-1] == r"\}":
+        return True
     return (
         "," in texts
         and {"/", r"\frac", "+"}.isdisjoint(texts)

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from symbayes.kernel.terms import Term, subterms, sym
+from symbayes.kernel.terms import ZERO, Term, subterms, sym
 from symbayes.notes.knowledge import EQUALITIES, Knowledge, is_defining, quantity
 from symbayes.notes.probability import is_density
 from symbayes.notes.statements import Side, Statement
@@ -52,13 +52,7 @@ class Link:
         left, right = map(quantity, self.sides)
         if self.opens and is_defining(self.statement):
             return left
-        return (
-            right
-            if right is not None and right.op == "call"
-            else left
-            if left is not None and left.op == "call"
-            else None
-        )
+        return next((name for name in (right, left) if name and name.op in ("call", "Derivative")), None)
 
     @property
     def names_result(self) -> bool:
@@ -99,7 +93,10 @@ class Link:
     @property
     def may_be_condition(self) -> bool:
         """Whether the words around it ask for the equation to hold, and do not say that it does."""
-        return bool(_SOLVING.search(f"{self._sentence} {self.statement.after} {self.statement.remarks}"))
+        after = re.search(
+            r"solv|only if|\bwhen|\biff|holds|root|solution", f"{self.statement.after} {self.statement.remarks}"
+        )
+        return bool(after or _SOLVING.search(self._sentence))
 
     @property
     def is_asserted(self) -> bool:
@@ -115,12 +112,60 @@ class Link:
         """Whether this is the only equality of its chain, which may then be an equation to solve."""
         return self.opens and sum(sign in EQUALITIES for sign in self.statement.signs) == 1
 
+    @property
+    def is_set_to_zero(self) -> bool:
+        """Whether a derivative is being set to zero, in order to solve for the point."""
+        left, right = (side.readings[0] for side in self.sides)
+        zeros = [side.readings[:1] == [ZERO] for side in self.statement.sides[: self.index + 2]]
+        solving = re.search(r"\bset|\broot|to zero|equat(e|ing)\b", self._sentence) is not None
+        return (
+            solving
+            and (zeros[-2] or zeros[-1])
+            and bool(left.free | right.free)
+            and not (self.earlier and self.surely_follows and self._follows_formula)
+        )
+
+    @property
+    def _follows_formula(self) -> bool:
+        return bool(
+            self.earlier and not any("Derivative" in t.ops for side in self.earlier.sides[-2:] for t in side.readings)
+        )
+
+    @property
+    def has_head(self) -> bool:
+        """Whether the chain starts from a function, such as p(theta | y)."""
+        name = quantity(self.statement.head)
+        return name is not None and "call" in name.ops
+
+    @cached_property
+    def arguments(self) -> set[Term]:
+        """The variables in which the chain is differentiated, or of which its head is a plain function."""
+        found = set()
+        for side in self.statement.sides:
+            for node in subterms(side.readings[0]) if side.readings else ():
+                if (
+                    node.op == "Derivative"
+                    and node.args[1].op == "sym"
+                    and node.args[1].value == node.value.rstrip("_")
+                ):
+                    found.add(node.args[1])
+        name = quantity(self.statement.head)
+        if (
+            name
+            and name.op == "call"
+            and len(name.args) == 1
+            and name.args[0].op == "sym"
+            and name.args[0].value in "xyzt"
+        ):
+            found.add(name.args[0])
+        return found
+
     @cached_property
     def variables(self) -> list[list[Term]]:
         """The variables of the chain's head. There may be several readings, the likeliest first."""
         head = next((n for t in self.statement.head.readings[:1] for n in subterms(t) if n.op == "call"), None)
         right = self.sides[1].readings[0]
-        if head is None or quantity(self.statement.head) is None:
+        if head is None or not self.has_head:
             symbols = [
                 sym(name) for name in sorted(right.free & self.sides[0].readings[0].free) if name[-1] not in "])"
             ]

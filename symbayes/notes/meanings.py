@@ -8,6 +8,7 @@ from typing import NamedTuple
 from symbayes.kernel.terms import MINUS_OO, ONE, OO, TWO, ZERO, Term, apply, bind, data, make, substitute, subterms, sym
 from symbayes.notes import conventions, densities, probability
 from symbayes.notes.knowledge import Definition, Knowledge, is_attached, key_of
+from symbayes.notes.links import Link
 from symbayes.notes.statements import Statement
 from symbayes.syntax.tex.calls import UNSTATED, call, head_of, rewrite, separators_of
 from symbayes.syntax.tex.names import letter_of
@@ -22,13 +23,13 @@ class Meaning(NamedTuple):
 
 
 class Meanings:
-    """The meanings in force at one step. `subject` is a name that the step itself may be defining."""
+    """The meanings in force at one step. With `variables`, the step is a proportionality in those."""
 
-    def __init__(
-        self, knowledge: Knowledge, at: Statement, subject: Term | None, variables: Sequence[Term], proportional: bool
-    ) -> None:
-        self.knowledge, self.at, self.subject = knowledge, at, subject
-        self.variables, self.proportional = variables, proportional
+    def __init__(self, link: Link, variables: Sequence[Term] = ()) -> None:
+        self.knowledge, self.at, self.subject = link.knowledge, link.statement, link.subject
+        self.proportional = bool(variables)
+        self.variables = variables or (link.variables[0] if link.has_head else ())
+        self._running = {*variables, *link.arguments}  # variables, whose earlier values were only special cases
         self._known: dict[Term, list[Meaning]] = {}
 
     def of(self, node: Term) -> list[Meaning]:
@@ -39,10 +40,24 @@ class Meanings:
             elif node.op in ("sym", "data", "call", "Derivative") and not (
                 self.proportional and node in self.variables
             ):
-                found += self._defined(node)
+                found += (meaning for meaning in self._defined(node) if not self._is_inverted(node, meaning))
                 found += self._standard(node, bool(found))
             self._known[node] = list({meaning.value: meaning for meaning in found[::-1]}.values())[::-1]
         return self._known[node]
+
+    def _is_inverted(self, node: Term, meaning: Meaning) -> bool:
+        """Whether a later definition turns this one round, as `m = n/2` does `n = m + k`. Only the later is used."""
+        if node.op != "sym" or meaning.value is None or meaning.source is None:
+            return False
+        others = (other for part in subterms(meaning.value) if part.op == "sym" for other in self._defined(part))
+        return any(
+            other.value
+            and other.source
+            and not other.weak
+            and node.value in other.value.free
+            and (meaning.weak or other.source.position > meaning.source.position)
+            for other in others
+        )
 
     def depends_on(self, node: Term, names: frozenset[str], depth: int = 0) -> bool:
         """Whether a symbol's definition hides one of `names`."""
@@ -58,9 +73,8 @@ class Meanings:
         before, after = (self._matching(node, items) for items in self.knowledge.definitions.around(key_of(node), at))
         if node is self.subject:
             after = []
-        before = [item for item in before if not _same_chain(item[0], at)]
-        after = [item for item in after if not _same_chain(item[0], at)]
-        attached = [item for item in after if is_attached(item[0], at)]
+        before, after = ([item for item in items if self._reaches(node, *item)] for items in (before, after))
+        attached = [item for item in after if is_attached(item[0], at) and not item[1].weak]
         later = [item for item in after if item[0].passage != at.passage and not item[1].weak]
         if before:
             local = before[0][0].section == at.section and not before[0][1].weak
@@ -82,6 +96,14 @@ class Meanings:
             sure = node.op != "call" and source.section == at.section and not far and not definition.weak
             yield Meaning(value, source, "", "" if sure else doubt, definition.weak or (far and node.op != "call"))
 
+    def _reaches(self, node: Term, source: Statement, definition: Definition) -> bool:
+        """Whether a definition is from another chain, and was not made for a special case that is over."""
+        if source.head is self.at.head:
+            return False
+        if source.paragraph == self.at.paragraph and not (definition.weak and node in self._running):
+            return True
+        return node not in self._running and source not in self.knowledge.special
+
     def _matching(self, node: Term, items: list[tuple[Statement, Definition]]) -> list[tuple[Statement, Definition]]:
         items = [item for item in items if self.proportional or not item[1].proportional]
         exact = [item for item in items if item[1].name is node]
@@ -97,6 +119,8 @@ class Meanings:
     def _instance(self, pattern: Term, value: Term, node: Term) -> Term | None:
         """The value of f(2), from the definition of f(x)."""
         if pattern.op != node.op or len(pattern.args) != len(node.args):
+            return None
+        if probability.is_moment(node) and any(arg.op not in ("sym", "data") for arg in pattern.args + node.args):
             return None
         values: dict[str, Term] = {}
         density = probability.is_density(node) or "|" in separators_of(node)
@@ -225,10 +249,6 @@ def _first(items: list[tuple[Statement, Definition]], count: int) -> list[tuple[
     """The definitions from the first few statements."""
     sources = list(dict.fromkeys(source for source, _ in items))[:count]
     return [item for item in items if item[0] in sources]
-
-
-def _same_chain(one: Statement, other: Statement) -> bool:
-    return one.head is other.head
 
 
 def _is_unconditional(law: Statement) -> bool:

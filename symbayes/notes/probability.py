@@ -53,7 +53,7 @@ def linear(term: Term, constants: Container[str]) -> Term:
 
     def is_constant(part: Term) -> bool:
         if is_moment(part):
-            same = head_of(part).partition("_")[2] == head.partition("_")[2]
+            same = head_of(part).partition("_")[2] in ("", head.partition("_")[2])
             return same and (
                 part.args[-len(given) :] == given
                 if "|" in separators_of(part) and given

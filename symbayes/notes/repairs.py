@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from symbayes.kernel.terms import ONE, TWO, Term, make, num, subterms
+from symbayes.kernel.terms import ONE, TWO, ZERO, Term, make, num, subterms
 from symbayes.notes.trial import Pair, Trial
 
 MAX_WORK = 1_500_000  # nodes estimated in one search
@@ -22,13 +23,22 @@ def slips(term: Term) -> Iterator[Term]:
     """What this may have been, before an off-by-one, a wrong sign, or a square lost or gained."""
     op, args = term.op, term.args
     if op == "num" and isinstance(term.value, int):
-        yield from (num(value) for value in (term.value - 1, term.value + 1) if value >= 0)
+        yield from (num(value) for value in (term.value - 1, term.value + 1) if value > 0)
     elif op in ("sym", "data"):
-        yield from (term**2, term - 1, term + 1)
+        yield from (term**2, term - 1, term + 1, -term)
     elif op == "pow" and args[1] is TWO:
         yield args[0]
+    elif op in ("Sum", "Product", "Integral") and args[1] is ONE:
+        yield make(op, (args[0], ZERO, args[2]), term.value)
+    elif op == "pow" and args[1].op == "num":
+        yield args[0] ** (0 if args[1] is ONE else -args[1])
+        yield from (args[0] ** -ONE,) * (args[1] is ONE)
     elif op == "neg":
         yield args[0]
+    elif op == "exp" and args[0].op != "neg":
+        yield make(op, (-args[0],))
+    elif op in ("mul", "div"):
+        yield -term
     elif op == "add":
         for place, arg in enumerate(args):
             if arg in (ONE, -ONE):
@@ -55,6 +65,10 @@ def others(symbols: list[Term]) -> Edit:
     return edits
 
 
+def _count(term: Term, name: str) -> int:
+    return (f"{term.value}()" == name) + sum(_count(arg, name) for arg in term.args if name in arg.free)
+
+
 def _without(term: Term, place: int) -> Term:
     rest = term.args[:place] + term.args[place + 1 :]
     return rest[0] if len(rest) == 1 else make(term.op, rest, term.value)
@@ -73,14 +87,17 @@ def _edited(term: Term, edit: Edit) -> Iterator[Term]:
 def find(trial: Trial, sides: tuple[int, ...], evidence: bool) -> Repair | None:
     """An edit of one written side after which the sides look equal. `evidence` allows only the commonest slips."""
     written = trial.unfolding.written
+    left, right = (side[0] for side in trial.sides)
+    if any(name.endswith("()") and _count(left + right, name) == 1 for name in left.free ^ right.free):
+        return None  # nothing can cancel an unknown function that occurs once
     symbols = [n for side in written for n in subterms(side[0]) if n.op in ("sym", "data")]
     edit = slips if evidence else others(list(dict.fromkeys(symbols))[:12])
     estimate = trial.estimators[0]
     limit = estimate.work + MAX_WORK
     for reading in range(6):
         for side in sides:
-            targets = list(enumerate(trial.sides[1 - side]))
-            for term in written[side][reading : reading + 1]:
+            targets = [(at, term) for at, term in enumerate(trial.sides[1 - side]) if not math.isnan(estimate(term))]
+            for term in written[side][reading : reading + 1] if targets else ():
                 whole = [term - 1, term + 1, -term] if evidence else [term * 2, term / 2]
                 for changed in (*_edited(term, edit), *whole):
                     candidate = trial.compared(trial.unfolding.apply(changed))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from symbayes.kernel.build import minus, negate, over, plus, times
-from symbayes.kernel.terms import ONE, TWO, ZERO, Term, apply, subterms
+from symbayes.kernel.terms import ONE, TWO, ZERO, Term, apply, make, subterms
 from symbayes.notes.conventions import POSITIVE
 from symbayes.syntax.tex.names import letter_of
 
@@ -19,13 +19,16 @@ def unknowns(term: Term) -> list[Term]:
 
 
 def solved(left: Term, right: Term, unknown: Term) -> Term | None:
-    """The value of `unknown` at which the sides are equal, if it occurs once or only linearly."""
+    """The value of `unknown` at which the sides are equal, if it occurs once or only linearly.
+
+    Each divisor stays in the result, even under a zero, so that it is not assumed to be nonzero unseen.
+    """
     if _holds(left, unknown) != _holds(right, unknown):
         value = _peeled(*((left, right) if _holds(left, unknown) else (right, left)), unknown)
         if value is not None:
             return value
     line = _line(left - right, unknown)
-    return over(negate(line[1]), line[0]) if line and line[0] is not ZERO else None
+    return negate(line[1]) / line[0] if line and line[0] is not ZERO else None
 
 
 def _holds(term: Term, unknown: Term) -> bool:
@@ -41,7 +44,13 @@ def _peeled(side: Term, value: Term, unknown: Term) -> Term | None:
     place, op = places[0], side.op
     inner, others = side.args[place], side.args[:place] + side.args[place + 1 :]
     if op in ("add", "neg", "mul"):
-        value = minus(value, plus(*others)) if op == "add" else -value if op == "neg" else over(value, times(*others))
+        value = (
+            minus(value, plus(*others))
+            if op == "add"
+            else -value
+            if op == "neg"
+            else value / (make("mul", others) if others[1:] else others[0])
+        )
     elif op == "div":
         value = others[0] / value if place else times(value, others[0])
     elif op in ("log", "exp", "sqrt"):

@@ -34,7 +34,12 @@ class Side:
     def _read(self) -> list[Term] | str:
         try:
             if not self.tokens:
-                raise Unreadable("a side is missing")
+                raise Unreadable("it is missing")
+            for token in self.tokens:
+                if token.text.startswith(r"\begin{"):
+                    raise Unreadable(
+                        "it is a matrix" if "matrix" in token.text else "it is given by cases, or as a table"
+                    )
             return readings(tree(token.text for token in self.tokens), self.notation, self.nearby)
         except Unreadable as error:
             return str(error)
@@ -109,7 +114,8 @@ def read(passages: Sequence[Passage], assume: Sequence[Term] = ()) -> Document:
         if passage.kind == "heading":
             section, before = section + 1, ""
         elif passage.kind == "prose":
-            before = (before + _words(passage))[-_NEARBY:]
+            new_sentence = not before and re.match(r"\W*[A-Z](?!here)", passage.text)
+            before = (before + ". " * bool(new_sentence) + _words(passage).lstrip(" " * (not before)))[-_NEARBY:]
         elif passage.kind == "unclosed":
             document.unread.append((number, passage.tokens[0].place, "the display is never closed"))
         elif passage.kind == "directive":

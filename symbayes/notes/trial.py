@@ -47,7 +47,9 @@ class Trial:
         """False if the terms hide a dependence, or lack one that the author has in mind."""
         if "?" in self.free or self.unfolding.hidden:
             return False
-        for term in self.unfolding.terms:
+        for term in self.unfolding.terms + [
+            term for side in self.unfolding.written for term in side if "call" in term.ops
+        ]:
             for node in subterms(term) if "Derivative" in term.ops else ():
                 body = node.args[0] if node.op == "Derivative" else None
                 if body is not None and node.value not in body.free and body.op in ("sym", "data", "call", "log"):

@@ -10,11 +10,14 @@ from itertools import count
 from symbayes.kernel.terms import BINDERS, Term, make, subterms, sym
 from symbayes.notes import probability
 from symbayes.notes.meanings import Meaning, Meanings
+from symbayes.syntax.tex.calls import head_of
 from symbayes.syntax.tex.names import letter_of
 
 MAX_STATES = 48
 MAX_SIZE = 4000  # nodes in a side, once unfolded
 LINEARITY, PRODUCT_RULE = sym("linearity of expectation"), sym("the product rule")
+_LAWS = {LINEARITY: probability.is_moment, PRODUCT_RULE: probability.is_density}
+_NONE: frozenset[str] = frozenset()
 _RANDOM_LETTERS = frozenset("XYZWUV")
 
 
@@ -44,13 +47,14 @@ class Unfolding:
                 inner = bound | {node.value} if node.op in BINDERS else bound
                 args = [self.apply(arg, bound if place else inner, inside) for place, arg in enumerate(node.args)]
                 node = make(node.op, tuple(args), node.value)
-            value = None if node in inside else self._value(node)
+            value = None if node in inside else self._value(node, bound)
             self._done[key] = node if value is None or value is node else self.apply(value, bound, (*inside, node))
         return self._done[key]
 
-    def _value(self, node: Term) -> Term | None:
+    def _value(self, node: Term, bound: frozenset[str]) -> Term | None:
         if node in self.chosen:
-            return self.chosen[node].value
+            meaning = self.chosen[node]  # a solution holds at one point, and not for all values of a bound variable
+            return None if meaning.weak and meaning.value and meaning.value.free & bound else meaning.value
         if LINEARITY in self.chosen and probability.is_moment(node):
             return probability.linear(node, self._constants)
         if PRODUCT_RULE in self.chosen and probability.is_density(node):
@@ -68,6 +72,9 @@ class Unfolding:
         usual = {name for name in inside if letter_of(name) in ("a", "b", "c", "n", "mu", "sigma")}
         if any(letter_of(name) in _RANDOM_LETTERS or name in random for name in inside):
             outside |= usual - self.meanings.knowledge.random
+        outside -= {
+            n.args[0].value for term in terms for n in subterms(term) if head_of(n) == "Var" and n.args[0].op == "sym"
+        }
         return frozenset(name for name in outside if letter_of(name) not in _RANDOM_LETTERS)
 
     @cached_property
@@ -107,7 +114,7 @@ class Unfolding:
                 usable = [
                     m
                     for m in self.meanings.of(node)
-                    if m.value and (not m.weak or node in alone or m.value.free & free)
+                    if m.value and (not m.weak or node in alone or free >= m.value.free > _NONE)
                 ]
                 rank = 0 if node.op in ("call", "Derivative") else 2 if node.op in ("sym", "data") else 7
                 if usable:
@@ -117,9 +124,9 @@ class Unfolding:
                         and node.args[0].op not in ("sym", "pow")
                     )
                     ranked.append((rank + 3 * (node not in alone) + 2 * standard - (node in self.hidden), node, usable))
-        for rank, law, applies in ((1, LINEARITY, probability.is_moment), (6, PRODUCT_RULE, probability.is_density)):
+        for rank, (law, applies) in zip((1, 6), _LAWS.items(), strict=True):
             if law not in self.chosen and law not in self.kept and any(map(applies, left + right)):
-                ranked.append((rank, law, [Meaning(law, None, law.value)]))
+                ranked.append((rank, law, [_as_meaning(law)]))
         return min(ranked, key=lambda item: item[0])[1:] if ranked else None
 
     @property
@@ -130,6 +137,10 @@ class Unfolding:
         return Unfolding(self.meanings, self.written, {**self.chosen, node: meaning}, self.kept)
 
 
+def _as_meaning(law: Term) -> Meaning:
+    return Meaning(law, None, law.value)
+
+
 class Search:
     """Unfoldings in the order to try them. Afterwards, `exhausted` says whether every complete one was given."""
 
@@ -138,13 +149,9 @@ class Search:
 
     def __iter__(self) -> Iterator[Unfolding]:
         start, order = self.start, count(0, -1)
-        if any(map(probability.is_density, start.nodes[0] + start.nodes[1])):
-            yield Unfolding(
-                start.meanings,
-                start.written,
-                {**start.chosen, PRODUCT_RULE: Meaning(PRODUCT_RULE, None, PRODUCT_RULE.value)},
-                (LINEARITY,),
-            )
+        for law, applies in _LAWS.items():
+            if any(map(applies, start.nodes[0] + start.nodes[1])):
+                yield Unfolding(start.meanings, start.written, {**start.chosen, law: _as_meaning(law)}, tuple(_LAWS))
         waiting = [(0, 0, start, True)]
         too_large = False
         for _ in range(MAX_STATES):

@@ -53,6 +53,8 @@ def proved(trial: Trial, proof: Proof, reading: Sequence[Term]) -> Text:
 
 
 def refuted(trial: Trial, found: Refutation) -> Text:
+    if not found.values:
+        return *at(found.witness), "one side diverges." if found.witness else "One side diverges.", *_uses(trial)
     left, right = found.values
     second = {name: found.witness[name + "'"] for name in trial.moving if name + "'" in found.witness}
     place = at({name: value for name, value in found.witness.items() if name[:-1] not in second or name[-1] != "'"})

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from symbayes.kernel.terms import Term, make, sym
+from symbayes.kernel.terms import Term, make, substitute, sym
 from symbayes.syntax.text import show
 
 UNSTATED = sym("?")  # each bound of a sum or an integral that is written with none
@@ -41,6 +41,9 @@ def legible(term: Term) -> Term:
     """A term that is only for printing, in which each call looks as its author wrote it."""
 
     def fill(node: Term) -> Term | None:
+        if node.op == "Derivative" and node.value.endswith("_") and node.args[0].op == "call":
+            inner = substitute(node.args[0], {node.value: node.args[1]})
+            return make("call", inner.args, inner.value + "'")
         if node.op != "call":
             return None
         if set(separators_of(node)) <= {","} and "#" not in head_of(node):

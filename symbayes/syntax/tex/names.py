@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from symbayes.kernel.terms import ONE, PI, Term, apply, bind, data, fresh, make, num, sym
+from symbayes.kernel.terms import ONE, PI, Term, apply, bind, data, make, num, sym
 from symbayes.syntax.tex.calls import call
 from symbayes.syntax.tex.notation import SEPARATORS, is_list, is_one_name, is_transpose, spelled
 from symbayes.syntax.tex.spelling import DOTS, GREEK_NAMES, is_name
@@ -172,7 +172,7 @@ def _applied(grammar: Grammar, cursor: Cursor, name: str, indices: list[Term], a
     def at(point: Term) -> Term:
         return apply("gamma", point) if shape == ("Gamma", 0) else call(head, [*indices, point, *terms[1:]], separators)
 
-    variable = terms[0].value if terms[0].op == "sym" else fresh("x", at(terms[0]).free)
+    variable = (letter_of(terms[0].value) if terms[0].op == "sym" else "x") + "_"  # no author can write this name
     value = at(sym(variable) if primes else terms[0])
     for order in range(primes, 0, -1):
         value = bind("Derivative", variable, value, terms[0] if order == 1 else sym(variable))

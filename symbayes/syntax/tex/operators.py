@@ -221,12 +221,25 @@ def _derivative(grammar: Grammar, cursor: Cursor) -> list[Factor]:
         factors = grammar.factors(cursor)
         cut = 1 if enclosed and factors[1:] and grammar.choose(("reach", sign.at), 2) else len(factors)
         body, rest = grammar.joined(factors[:cut]), factors[cut:]
+    points: dict[str, Term] = {}
     for part in parts:
         variable, squared = _variable(grammar, part)
+        if body.op == "call" and variable.op == "sym" and variable.value not in body.free:
+            body, variable = _taken_at(body, variable, points)
         name, body = _named(body, variable)
         body = bind("Derivative", name, body, variable)
         body = body / (2 * variable) if squared else body
-    return [Factor("", body), *rest]
+    return [Factor("", substitute(body, points)), *rest]
+
+
+def _taken_at(function: Term, variable: Term, points: dict[str, Term]) -> tuple[Term, Term]:
+    r"""In dL(\hat p)/dp and dL(p)/d\hat p, the derivative in p is taken at the marked letter."""
+    letter = names.letter_of(variable.value)
+    alike = [name for name in function.free if names.letter_of(name) == letter and name[-1] not in "])"]
+    if len(alike) != 1:
+        return function, variable
+    points[letter] = variable if alike == [letter] else sym(alike[0])
+    return substitute(function, {alike[0]: sym(letter)}), sym(letter)
 
 
 def evaluated(grammar: Grammar, body: Term, below: Nodes, above: Nodes) -> Term:

@@ -3,10 +3,12 @@
 import gc
 import json
 import os
+import re
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -133,3 +135,10 @@ def test_memory_stays_flat():
 
     warm = blocks_after(range(100))
     assert blocks_after(range(100, 100 + 500 * EFFORT)) - warm < 400
+
+
+def test_the_documented_limits_are_the_real_ones():
+    rows = re.findall(r"\| ([\d,]+) \| `([\w.]+)\.(\w+)` \|", (ROOT / "docs" / "limits.md").read_text())
+    assert len(rows) > 10
+    for figure, module, name in rows:
+        assert f"{getattr(import_module(f'symbayes.{module}'), name):,}" == figure, name

@@ -13,8 +13,8 @@ def urn_rule():
     `s` ones in `n` trials the chance of a one is `(a+s)/(a+b+n)`. With `a = b = 1`, find the chance that the first
     trial is a one, and that the second is a one if the first was not."""
     yield sb.same_law(URN, sb.PredictiveRule("(a+s)/(a+b+n)"))
-    yield sb.probability(sb.PolyaUrn(1, 1), "t[1] = 1")
-    yield sb.probability(sb.PolyaUrn(1, 1), "t[2] = 1", given="t[1] = 0")
+    yield sb.probability(sb.PolyaUrn(1, 1), "t[1] = 1", equals="1/2")
+    yield sb.probability(sb.PolyaUrn(1, 1), "t[2] = 1", given="t[1] = 0", equals="1/3")
 
 
 @sb.exercise("A2. How far one trial moves the forecast")
@@ -62,6 +62,6 @@ def factorial_form():
 @sb.exercise("A6. The trials are dependent", expect=("proved", "proved", "refuted"))
 def dependence():
     """Find the covariance of the first two trials, and show that it is positive."""
-    yield sb.covariance(URN, "t[1]", "t[2]")
+    yield sb.covariance(URN, "t[1]", "t[2]", equals="a*b/((a + b)^2*(a + b + 1))")
     yield sb.prove("a*b/((a + b)^2*(a + b + 1)) > 0", assume=SHAPES)
     yield sb.independent(URN, "t[1]", "t[2]")

@@ -5,18 +5,18 @@ import symbayes as sb
 URN = sb.PolyaUrn("a", "b")
 
 
-@sb.exercise("A7. Equal marginals", expect=("proved",) * 6 + ("refuted",))
+@sb.exercise("A7. Equal marginals", expect=("proved",) * 4 + ("refuted",))
 def equal_marginals():
     """Show that the two trials of an exchangeable pair have one law. The converse fails for three trials: in the second
     table each trial is a fair coin, but the first two always agree."""
     pair = sb.JointTable({"00": "1 - p - 2*q", "01": "q", "10": "q", "11": "p"})
     yield sb.exchangeable(pair)
-    yield sb.probability(pair, "t[1] = 1")
-    yield sb.probability(pair, "t[2] = 1")
+    yield "A trial's mean is its chance of a one, so equal means are equal laws."
+    yield sb.expectation(pair, "t[1] - t[2]", equals=0)
     yield "Now give each of 000, 001, 110 and 111 the probability `1/4`."
     triple = sb.JointTable(dict.fromkeys(["000", "001", "110", "111"], "1/4"))
-    for trial in (1, 2, 3):
-        yield sb.probability(triple, f"t[{trial}] = 1")
+    yield sb.expectation(triple, "t[1] - t[3]", equals=0)
+    yield sb.expectation(triple, "t[2] - t[3]", equals=0)
     yield sb.exchangeable(triple)
 
 
@@ -25,7 +25,7 @@ def three_orders():
     """Show that the urn gives 01101, 00111 and 11001 one probability. Then check every permutation of every sequence
     of up to six trials."""
     for sequence in ("01101", "00111", "11001"):
-        yield sb.probability(URN, sequence)
+        yield sb.probability(URN, sequence, equals="rf(a, 3)*rf(b, 2)/rf(a + b, 5)")
     yield "A shorter sequence's probability is a sum of those of its continuations, so six trials cover the rest."
     yield sb.exchangeable(URN, n=6)
 

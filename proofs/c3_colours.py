@@ -62,5 +62,5 @@ def exact_questions():
     """For Polya's urn, find the chance that the first trial was a one, given that the tenth is; and the variance of the
     number of ones in three trials."""
     urn = sb.PolyaUrn("a", "b")
-    yield sb.probability(urn, "t[1] = 1", given="t[10] = 1")
-    yield sb.covariance(urn, "s", "s", n=3)
+    yield sb.probability(urn, "t[1] = 1", given="t[10] = 1", equals="(a + 1)/(a + b + 1)")
+    yield sb.covariance(urn, "s", "s", n=3, equals="n*a*b*(a + b + n)/((a + b)^2*(a + b + 1))")

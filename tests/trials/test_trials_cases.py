@@ -154,6 +154,16 @@ def test_a_late_failure_at_a_computed_number():
     assert len(sb.exchangeable(sb.PredictiveRule("(s+1)/(2*n + 2 - 2^6 + Abs(n - 2^6))")).sequences[0]) == 66
 
 
+def test_a_state_that_only_some_parameters_reach():
+    """At a = b = 0 the rule is 0/0 after a one, but then no one is ever drawn."""
+    verdict = sb.exchangeable(sb.PredictiveRule("(b + b*s)/(b + b*s + a + 2*0^s)"), assume="0 <= a <= 1, b >= 0")
+    assert replayed(verdict).sequences == ((0, 1), (1, 0))
+
+
+def test_a_long_sequence_as_an_event():
+    assert sb.probability(sb.PolyaUrn(1, 1), "01" * 50, equals=F(1, 101 * math.comb(100, 50)))
+
+
 def test_a_function_is_never_proved_for_every_n():
     laplace = sb.PredictiveRule(lambda n, s: (s + 1) / (n + 2))
     for verdict in (sb.exchangeable(laplace), sb.mixing_measure(laplace), sb.same_law(laplace, sb.PolyaUrn(1, 1))):
@@ -221,6 +231,19 @@ def test_an_extension_of_thirty_digits():
     tiny = F(1, 10**30)
     table = sb.JointTable.from_counts([F(1, 4) - tiny, F(1, 2) + 2 * tiny, F(1, 4) - tiny])
     assert replayed(sb.max_extension(table)).value == 10**30 // 4
+
+
+def test_exchangeable_parameters_do_not_make_a_table_a_mixture():
+    verdict = sb.mixing_measure(sb.JointTable({"01": "p", "10": "1 - p"}))
+    assert not verdict and not verdict.provided
+
+
+def test_large_questions():
+    assert sb.exchangeable(sb.Mixture(sb.Beta(1, 2)), 10**6) and sb.exchangeable(sb.PitmanYor("d", "t"), 1000)
+    assert sb.markov_exchangeable(sb.PolyaUrn("a", "b", reinforcement=-1))
+    assert sb.distance_from_iid(sb.PolyaUrn(5000, 5000, reinforcement=-1), 2).value.exact == F(1, 9999)
+    assert sb.PolyaUrn(1, 1).counts(50_000)[7] == F(1, 50_001)
+    assert sb.max_extension(sb.JointTable.from_counts([F(1, 601)] * 601), timeout=0.2).status == "undecided"
 
 
 def test_what_is_not_decided_is_not_guessed():

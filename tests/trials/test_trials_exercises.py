@@ -29,9 +29,9 @@ def prior(text, law, assume=None):
     return lambda: sb.same_law(sb.PredictiveRule(text), sb.Mixture(law), assume=assume)
 
 
-def answer(ask, wrong, assume=None):
+def answer(ask, wrong):
     """That a question's value is `wrong`."""
-    return lambda: sb.prove(f"{ask()} = {wrong}", assume=assume)
+    return lambda: sb.prove(f"{ask()} = {wrong}")
 
 
 FALSE = {
@@ -44,9 +44,9 @@ FALSE = {
         f"{AB}, {BITS}",
     ),
     "factorial-form": claim("Product(i, (i,1,n)) = gamma(n)", "n in Z, n >= 1"),
-    "dependence": answer(lambda: sb.covariance(URN, "t[1]", "t[2]").value, "a*b/((a+b)^2*(a+b+2))", AB),
+    "dependence": lambda: sb.covariance(URN, "t[1]", "t[2]", equals="a*b/((a+b)^2*(a+b+2))"),
     "equal-marginals": lambda: sb.exchangeable(sb.JointTable({"00": "1 - p - q - r", "01": "q", "10": "r", "11": "p"})),
-    "three-orders": lambda: sb.prove(sympy.Eq(URN.joint("01101"), URN.joint("01100")), assume=AB),
+    "three-orders": lambda: sb.probability(URN, "01100", equals="rf(a, 3)*rf(b, 2)/rf(a + b, 5)"),
     "only-the-sum": claim(
         "Sum(t[i], (i,1,k-1)) + t[k+1] + t[k] + Sum(t[i], (i,k+1,n)) = Sum(t[i], (i,1,n))", "n in Z, k in Z, 1 <= k < n"
     ),
@@ -93,7 +93,7 @@ FALSE = {
     "markov-urns": lambda: sb.markov_exchangeable(
         sb.MarkovRule({0: sb.PredictiveRule("1/(n + 2)"), 1: sb.PolyaUrn(1, 1)}, start=0)
     ),
-    "exact-questions": answer(lambda: sb.probability(URN, "t[1] = 1", given="t[10] = 1").value, "a/(a+b)", AB),
+    "exact-questions": lambda: sb.probability(URN, "t[1] = 1", given="t[10] = 1", equals="a/(a+b)"),
 }
 FILES = [*discovery.bundled().glob("[ac][0-9]_*.py"), discovery.bundled() / "b0_prediction.py"]
 EXERCISES = {exercise.name: exercise for sheet in exercises.load(sorted(FILES)) for exercise in sheet.exercises}
@@ -113,6 +113,20 @@ def test_a_false_variant_is_refuted(name):
     assert verdict.status == "refuted" and not verdict.undefined
     assert all(isinstance(value, F | list) for value in verdict.witness.values())
     assert verdict.witness or verdict.sequences or not verdict.conditions
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("shrinkage-prior", "Beta(k*mu, k*(1 - mu))"),
+        ("two-coins", "Atoms([(1/4, 1/2), (3/4, 1/2)])"),
+        ("longest-extension", "16"),
+        ("hankel-certificate", "inf"),
+        ("urns-for-a-prior", "{(3, 0): 1/4, (1, 2): 3/4}"),
+    ],
+)
+def test_the_values_that_exercises_find(name, value):
+    assert str(EXERCISES[name]().value) == value
 
 
 @pytest.mark.parametrize("n", range(1, 7))

@@ -49,7 +49,7 @@ def decide(rule, **options):
         (lambda: sb.JointTable({"0": 0.333, "1": 0.666}), "read exactly"),
         (lambda: sb.JointTable({"01": "3/2", "10": "-1/2"}), "row 10 has the negative"),
         (lambda: sb.JointTable([("01", "1/2"), ((0, 1), "1/2")]), "row 01 is given twice"),
-        (lambda: sb.JointTable({"01": "1/2", "1": "1/2"}), "row 1 has 1 trial"),
+        (lambda: sb.JointTable({"01": "1/2", "1": "1/2"}), "row 1 has length 1"),
         (lambda: sb.JointTable({"01": "1/0"}), "row 01.*undefined"),
         (lambda: sb.JointTable({}), "no rows"),
         (lambda: sb.exchangeable(sb.JointTable({"01": "p", "10": "p"})), "sum to 2\\*p"),
@@ -106,7 +106,9 @@ EXPECTED = sb.JointTable({"001": "1/4", "010": "1/4", "100": "3/8", "000": "1/8"
         "t1\tt2\tt3\tp\n0\t0\t1\t25%\n0\t1\t0\t25%\n1\t0\t0\t37.5%\n0\t0\t0\t12.5%\n",
         "probability,outcome,note\n1/4,'001,late\n1/4,'010\n3/8,'100,early\n1/8,'000\n",
         'x,p\n"(0, 0, 1)",1/4\n"(0, 1, 0)",1/4\n"(1, 0, 0)",=3/8\n"(0, 0, 0)",1.25e-1\n',
-        "tosses,share\n001,1/4\n010,1/4\n100,3/8\n000,1/8",
+        ",x,y,z,p\n0,0.0,0.0,1.0,1/4\n1,0.0,1.0,0.0,1/4\n2,1.0,0.0,0.0,3/8\n3,0.0,0.0,0.0,1/8\n",
+        "```\nfirst,t2,t3,p\n0,0,1,1/4\n0,1,0,1/4\n1,0,0,3/8\n0,0,0,1/8\n```\n",
+        "flips,share\n001,1/4\n010,1/4\n100,3/8\n000,1/8",
     ],
 )
 def test_files_as_people_save_them(tmp_path, text):
@@ -132,6 +134,8 @@ def test_a_first_row_of_letters_is_no_header(tmp_path, header):
         ("00\n01,1/2\n10,1/2\n", "line 1"),
         ("seq,p\n01,0,5\n10,0,5\n", "line 2.*quotes"),
         ("seq,p\n01,1/2\n10,(1/2\n", "line 3: in the row 10"),
+        ("seq,p\n01,N/A\n10,1\n", "line 2: N/A is not a probability"),
+        ("seq,p\n01,02-Jan\n10,1/2\n", "line 2: 02-Jan is a date"),
         ("seq,p\nHT,1/2\nth,1/2\n", "line 3: both T and t"),
         ("seq,p\n1.0,1/2\n0.0,1/2\n", "line 2: 1.0 is a number"),
     ],

@@ -78,9 +78,9 @@ def bumped(counts: Counts, place: int) -> Counts:
 
 
 def counted(counts: Counts, letters: Path) -> str:
-    """`2 ones`, or `2 R, 0 G and 1 B`."""
+    """`2 ones`, or `2 of R, 0 of G and 1 of B`."""
     if letters == BINARY:
-        return f"{counts[1]} one{'s' * (counts[1] != 1)}"
+        return {0: "no ones", 1: "a single one"}.get(counts[1], f"{counts[1]} ones")
     *others, last = (f"{count} of {letter}" for count, letter in zip(counts, letters, strict=True))
     return f"{', '.join(others)} and {last}"
 

@@ -10,7 +10,7 @@ from symbayes.kernel.build import eq, le, lt, minus, plus, power, times
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import InputError, Unproved
 from symbayes.kernel.terms import Term, Text, apply, bind, fresh, num, substitute, sym
-from symbayes.models.distributions import Atoms, Beta, Dirichlet, Distribution, Moments, from_data
+from symbayes.models.distributions import Atoms, Beta, Dirichlet, Distribution, Moments, Uniform, from_data
 from symbayes.models.distributions.vectors import OverCategories
 from symbayes.models.trials.base import Trials, needs
 from symbayes.models.trials.exact import Exact
@@ -78,7 +78,7 @@ def prior_from_data(data: Any) -> Distribution:
 
 
 def knowing(prior: Distribution, facts: Sequence[Term], symbols: Mapping[str, Any]) -> Distribution:
-    """The same law with the assumptions under which it was found, which its moments may need, and the caller's symbols."""
+    """The same law in the caller's symbols, with the assumptions under which it was found: its moments need them."""
     terms = [knowing(term, facts, symbols) if isinstance(term, Distribution) else term for term in prior.terms]
     law = prior.of(*terms, symbols=symbols)
     law.facts = tuple(facts)
@@ -143,11 +143,11 @@ class Mixture(Trials):
         for law, _ in self.pieces:
             if isinstance(law, Moments):
                 exact.require(eq(law.moment_term(0), 1), f"the moment of order 0 in {law} is not 1")
-            elif law.family == "Density":
+            elif not isinstance(law, Atoms | Beta | Dirichlet | Uniform):
                 z = sym(fresh("z", self.parameters.union(*(fact.free for fact in exact.facts))))
-                density = law.density_term(z)
-                exact.require(eq(bind("Integral", z.value, density, 0, 1), 1), f"the integral of {law} is not 1")
-                exact.require(le(0, density), f"{law} is negative or undefined", lt(0, z), lt(z, 1))
+                density, (low, high, _) = law.density_term(z), law.support
+                exact.require(eq(bind("Integral", z.value, density, low, high), 1), f"the integral of {law} is not 1")
+                exact.require(le(0, density), f"{law} is negative or undefined", lt(low, z), lt(z, high))
 
     def formula(self, counts: Mapping[Letter, Term]) -> Term:
         """The probability of one sequence with these counts, as an integral or a sum over the prior."""

@@ -20,6 +20,8 @@ from symbayes.models.trials.letters import BINARY, Counts, Letter, Path, bumped,
 from symbayes.syntax.inputs import Reader
 from symbayes.syntax.text import show
 
+MAX_COUNTED = 20_000  # trials for which the whole law of the count is held at once
+
 
 class Rule(Trials):
     """Its joint law is the product of its chances. They are checked at each state as it is reached, and only there."""
@@ -180,7 +182,7 @@ def every_state(letters: Path, taken: Container[str]) -> States:
     ))  # fmt: skip
     counts = [sym(f"{stem}{j + 1}") for j in range(len(letters))]
     facts = tuple(fact for count in counts for fact in (integer(count), le(0, count)))
-    words = ("the counts ", *listed(counts), " of ", *listed(map(str, letters)))
+    words = ("the counts ", *listed(counts), " of the outcomes ", *listed(map(str, letters)))
     return States(dict(zip(letters, counts, strict=True)), plus(*counts), facts, words)
 
 
@@ -272,6 +274,8 @@ class PredictiveRule(CountRule):
         """In n steps, not n^2, if the rule is rational, exchangeable, and can reach every state."""
         from symbayes.models.trials.questions.induction import prove_swaps
 
+        if n > MAX_COUNTED:
+            raise InputError(f"a rule's law of the counts is found for at most {MAX_COUNTED:,} trials")
         if n > 30 and self.letters == BINARY and self.weight(exact, (1, 0)).scale:
             strict = exact.assuming()
             if strict.attempt(lambda: strict.quietly(lambda: prove_swaps(strict, self))):

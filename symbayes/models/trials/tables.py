@@ -100,7 +100,7 @@ class JointTable(Trials, Mapping[Path, Any]):
         if key in entries:
             raise InputError(f"the row {spelled(tuple(key))} is given twice")
         if entries and len(key) != len(first := next(iter(entries))) or not key:
-            lengths = f"{len(key)} trials, but {spelled(tuple(first))} has {len(first)}" if entries else "no trials"
+            lengths = f"length {len(key)}, but {spelled(tuple(first))} has {len(first)}" if entries else "no trials"
             raise InputError(f"the row {spelled(tuple(key))} has {lengths}")
         if not isinstance(entry, Term) and entry.numerator < 0:
             raise InputError(f"the row {spelled(tuple(key))} has the negative probability {entry}")

@@ -8,15 +8,15 @@ from typing import Any
 
 from flint import fmpq
 
-from symbayes.kernel.algebra.ring import NOUGHT, Form
+from symbayes.kernel.algebra.ring import NOUGHT, UNITY, Form
 from symbayes.kernel.build import integer, le, lt, over, plus, times
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import InputError
 from symbayes.kernel.terms import ONE, ZERO, Term, Text, num
 from symbayes.models.trials.base import needs
 from symbayes.models.trials.exact import Exact, in_pairs, listed
-from symbayes.models.trials.letters import BINARY, Letter, Path, arrangements, read_letters
-from symbayes.models.trials.rules import CountRule, States, by_ratios
+from symbayes.models.trials.letters import BINARY, Counts, Letter, Path, arrangements, read_letters
+from symbayes.models.trials.rules import MAX_COUNTED, CountRule, States, by_ratios
 from symbayes.syntax.inputs import Reader
 from symbayes.syntax.text import show
 
@@ -94,7 +94,7 @@ class Urn(CountRule):
     def tally(self, exact: Exact, n: int, of: Letter) -> Callable[[int], Form]:
         others = plus(*(balls for letter, balls in self.balls.items() if letter != of))
         forms = [exact.form(term) for term in (self.balls[of], others, self.step)]
-        if not all(form.constant for form in forms):
+        if n > MAX_COUNTED or not all(form.constant for form in forms):  # each is worked out when it is wanted
             two = Urn({1: self.balls[of], 0: others}, reinforcement=self.step)
             return lambda s: two.weight(exact, (1,) * s + (0,) * (n - s)).scaled(arrangements((s, n - s)))
         a, b, c = (form.scale for form in forms)
@@ -106,11 +106,17 @@ class Urn(CountRule):
         law = by_ratios(first, [(a + c * s) / (b + c * (n - 1 - s)) for s in range(least, n)], least)
         return lambda s: Form(law[s - least]) if s >= least else NOUGHT
 
+    def compositions(self, exact: Exact, n: int) -> dict[Counts, Form]:
+        if n == self.length:
+            counts = tuple(exact.form(balls).whole or 0 for balls in self.balls.values())
+            return {counts: UNITY}
+        return super().compositions(exact, n)
+
     def describe(self) -> Text:
         balls = listed((count, f" of colour {letter}") for letter, count in self.balls.items())
         if self.letters == BINARY:
-            ones, zeros = self.balls[1], self.balls[0]
-            balls = (ones, " one" + "s" * (ones is not ONE), " and ", zeros, " zero" + "s" * (zeros is not ONE))
+            named = ((self.balls[1], "one"), (self.balls[0], "zero"))
+            balls = listed(f"a single {name}" if count is ONE else (count, f" {name}s") for count, name in named)
         if self.step is ONE:
             return ("the Polya urn with ", *balls)
         if self.step is ZERO or not self.endless:

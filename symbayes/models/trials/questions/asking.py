@@ -70,7 +70,9 @@ def begin(ledger: Ledger, models: Sequence[Any], facts: Sequence[Term], n: int |
     context = ledger.context(facts)
     if context.contradictory():
         raise InputError(f"the assumptions contradict each other: {_joined(facts)}")
-    conditions = [need for model in found for need in model.conditions(context, n)]
+    conditions: list[Term] = []
+    for model in found:
+        conditions += model.conditions(context.assume(*conditions), n)
     exact = Exact(ledger, (*facts, *conditions))
     if conditions and exact.context.contradictory():
         given = f", with the assumptions {_joined(facts)}" if facts else ""

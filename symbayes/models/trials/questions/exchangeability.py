@@ -30,6 +30,7 @@ from symbayes.questions.verdict import Verdict
 
 FIRST_LOOK = 3  # trials that are compared one by one before a proof for every n is tried
 LONG = 64  # beyond this many trials, a proof for every n is tried first
+_MANY_CUSTOMERS = 10  # the same for partitions, whose states grow as 2^n
 _FURTHEST = 2000
 _SHOWN_CLASSES = 7
 
@@ -70,7 +71,7 @@ def _exchangeable(
         raise InputError("groups and transitions need outcomes that are fixed letters: use the model's table(n)")
 
     def decide(exact: Exact, thorough: bool = False) -> Mismatch | Text:
-        if markov and n is None and model.endless:
+        if markov and n is None and (model.endless or isinstance(model, CountRule)):
             return _markov_for_every_n(exact, model)
         if markov or groups:
             return _for_classes(exact, model, n, groups)
@@ -107,9 +108,9 @@ def decide_exchangeable(exact: Exact, model: Trials, n: int | None, thorough: bo
     if isinstance(model, CountRule) and (n is None or n > LONG):
         with suppress(*([Unproved] if n else [])):
             return _rule_for_every_n(exact, model, thorough and n is None)
-    if n is None and isinstance(model, Mixture):
+    if isinstance(model, Mixture) and (n is None or n > LONG and not model.by_moments):
         return _mixture_for_every_n(exact, model)
-    if n is None and isinstance(model, PitmanYor):
+    if isinstance(model, PitmanYor) and (n is None or n > _MANY_CUSTOMERS):
         return induction.prove_partition(exact, model)
     return _for_classes(exact, model, n, None, plain=True)
 
@@ -225,8 +226,8 @@ def _mixture_for_every_n(exact: Exact, mixture: Mixture) -> Text:
         exact.ledger.say("The prior's moments are taken to be those of a law on [0, 1].")
     exact.ledger.say(
         "Given their chances the trials are independent, so a sequence has one factor for each trial, and equal "
-        "outcomes give equal factors. Averaged over the prior, a sequence with ", *states.words, " has the probability ",
-        mixture.formula(states.counts), ".",
+        "outcomes give equal factors. Averaged over the prior, a sequence with ", *states.words,
+        " has the probability ", mixture.formula(states.counts), ".",
     )  # fmt: skip
     return ("A sequence's probability depends only on its counts, which no permutation changes.",)
 

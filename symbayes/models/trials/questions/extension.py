@@ -9,7 +9,7 @@ from math import comb
 from typing import Any
 
 from symbayes.kernel.algebra.ring import fraction
-from symbayes.kernel.build import lt, minus, plus, power, times
+from symbayes.kernel.build import eq, lt, minus, plus, power, times
 from symbayes.kernel.errors import InputError, Unproved
 from symbayes.kernel.terms import Number, Term, Text, apply, make, num, sym
 from symbayes.models.trials.base import Trials, capital
@@ -82,7 +82,8 @@ def iid_mixture(exact: Exact, model: Trials) -> Verdict:
         if length < n and moments[2] >= moments[1] ** 2:
             continue
         if failure := _hausdorff(exact.ledger, model, moments):
-            return Verdict("refuted", failure, witness={})
+            witness = exact.ledger.refute(eq(0, 1), exact.facts).witness if exact.facts else {}
+            return Verdict("refuted", failure, witness=witness)
     why = "Its moments are those of a law on [0, 1], by the Hankel criterion (cited). They need not determine it."
     return Verdict("proved", (why,), answer=moments)
 
@@ -95,7 +96,7 @@ def _hausdorff(ledger: Ledger, model: Trials, moments: Sequence[Fraction]) -> Te
         f"If the trials were iid given a chance Z, its moments would be the probabilities of runs of {what}: ",
         *listed([*values, *["so on"] * (len(moments) > _SHOWN)]), ".",
     )  # fmt: skip
-    matrices = hankel_matrices(moments)
+    matrices = hankel_matrices(moments, ledger.tick)
     if len(moments) > 2 and (variance := moments[2] - moments[1] ** 2) < 0:
         spread = _mean(power(z, 2)) - _mean(z) ** 2
         why: Text = ("A mixing variable would have the variance ", spread, " = ", num(variance), ", which is negative.")
@@ -145,10 +146,10 @@ def _reach(ledger: Ledger, model: Trials, counts: Sequence[Fraction], size: int,
     n = len(counts) - 1
     _expect(type(size) is int and size >= n and all(type(k) is int and 0 <= k <= size and w >= 0 for k, w in urns))
     _expect(all(sum(w * _drawn(size, k, n, s) for k, w in urns) == q for s, q in enumerate(counts)))
-    what = "ones" if model.letters == BINARY else f"of {model.letters[1]}"
-    choices = listed((f"{k} {what} with probability ", num(weight)) for k, weight in urns)
+    what = "ones" if model.letters == BINARY else f"balls marked {model.letters[1]}"
+    choices = listed((f"{k} with probability ", num(weight)) for k, weight in urns)
     ledger.say(
-        f"Take an urn of {size} balls that has ", *choices, ", and draw them all without replacement. "
+        f"Empty an urn of {size} balls in random order, where the number of {what} in it is ", *choices, ". "
         f"That is exchangeable, and its first {n} draws have exactly the given law of the count, ",
         sym("q"), " = ", _vector(counts), ".",
     )  # fmt: skip
@@ -175,8 +176,9 @@ def _exceed(ledger: Ledger, counts: Sequence[Fraction], size: int, roots: Sequen
     entry, polynomial = make("data", (s,), "y"), times(sign, *(minus(k, root) for root in roots))
     drawn = apply("binomial", k, s) * apply("binomial", size - k, n - s) / apply("binomial", size, n)
     ledger.say(
-        f"Any exchangeable law of {size} trials is a mixture of urns of {size} balls. Take ", sym("y"), " = ", _vector(y),
-        ". For the urn with ", k, " ones, ", make("Sum", (entry * drawn, num(0), num(n)), "s"), " = ", polynomial,
+        f"Any exchangeable law of {size} trials is a mixture of urns of {size} balls. Take ",
+        sym("y"), " = ", _vector(y), ". For the urn with ", k, " ones, ",
+        make("Sum", (entry * drawn, num(0), num(n)), "s"), " = ", polynomial,
         f", which is not negative for any whole k from 0 to {size}. But the given law has ",
         make("Sum", (entry * make("data", (s,), "q"), num(0), num(n)), "s"), " = ", lt(value, 0), ".",
     )  # fmt: skip

@@ -155,7 +155,8 @@ def _distance_from_iid(ledger: Ledger, models: Sequence[Any], facts: Sequence[Te
         if total > min(bounds):
             raise Unproved("The distance exceeds a bound that is known to hold.")
         ledger.say(
-            "The absolute differences add up to ", num(total), f". For k = {k} of N = {n} trials on c = {colours} letters, "
+            "The absolute differences add up to ", num(total), ". "
+            f"For k = {k} of N = {n} trials on c = {colours} letters, "
             "Diaconis and Freedman's bounds are 2ck/N = ", num(bounds[0]), " and k(k - 1)/N = ", num(bounds[1]), ".",
         )  # fmt: skip
         statement = (

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from math import comb
+
+from flint import fmpq, fmpq_poly
 
 Matrix = tuple[tuple[Fraction, ...], ...]
 
@@ -13,7 +15,9 @@ Matrix = tuple[tuple[Fraction, ...], ...]
 def moments_of_counts(counts: Sequence[Fraction]) -> tuple[Fraction, ...]:
     """m_k, the chance that k given trials are all ones, from the law of the number of ones."""
     n = len(counts) - 1
-    return tuple(Fraction(sum(q * comb(s, k) for s, q in enumerate(counts)), comb(n, k)) for k in range(n + 1))
+    # The mean of binomial(S, k) is the coefficient of x^k in the mean of (1 + x)^S.
+    means = fmpq_poly([fmpq(q.numerator, q.denominator) for q in counts])(fmpq_poly([1, 1]))
+    return tuple(Fraction(int(means[k].p), int(means[k].q) * comb(n, k)) for k in range(n + 1))
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,7 @@ class Hankel:
         return Fraction(sum(x * y * self.entries[i][j] for i, x in enumerate(v) for j, y in enumerate(v)))
 
 
-def hankel_matrices(moments: Sequence[Fraction]) -> tuple[Hankel, ...]:
+def hankel_matrices(moments: Sequence[Fraction], tick: Callable[[], None]) -> tuple[Hankel, ...]:
     """The matrices that are all positive semidefinite exactly when a law on [0, 1] has these moments."""
     n = len(moments) - 1
     found = []
@@ -45,11 +49,11 @@ def hankel_matrices(moments: Sequence[Fraction]) -> tuple[Hankel, ...]:
         weighted = [moments[k + lower] - (moments[k + lower + 1] if upper else 0) for k in range(2 * size - 1)]
         entries = tuple(tuple(weighted[i : i + size]) for i in range(size))
         if entries:
-            found.append(Hankel(lower, upper, entries, *_eliminate(entries)))
+            found.append(Hankel(lower, upper, entries, *_eliminate(entries, tick)))
     return tuple(found)
 
 
-def _eliminate(matrix: Matrix) -> tuple[tuple[Fraction, ...], tuple[Fraction, ...] | None]:
+def _eliminate(matrix: Matrix, tick: Callable[[], None]) -> tuple[tuple[Fraction, ...], tuple[Fraction, ...] | None]:
     """Symmetric elimination. `rest[i][j]` stays the form's value on the vectors `basis[i]` and `basis[j]`."""
     size = len(matrix)
     rest = [list(row) for row in matrix]
@@ -59,6 +63,7 @@ def _eliminate(matrix: Matrix) -> tuple[tuple[Fraction, ...], tuple[Fraction, ..
         if pivot < 0:
             return (), tuple(basis[i])
         for j in range(i + 1, size):
+            tick()
             if not rest[i][j]:
                 continue
             if not pivot:  # a zero pivot with a nonzero row: this combination has the value -1

@@ -162,8 +162,9 @@ def prove_partition(exact: Exact, process: PitmanYor) -> Text:
         return apply("factorial", plus(size, -1)) if d is ZERO else apply("rf", 1 - d, plus(size, -1))
 
     ledger.say(
-        "By induction, a partition of ", n, " customers into ", tables, " blocks has the probability ", shared(n, tables),
-        " times a factor ", block(m), " for each block of size ", m, ". For the first customer both are 1.",
+        "By induction, a partition of ", n, " customers into ", tables, " blocks has the probability ",
+        shared(n, tables), " times a factor ", block(m), " for each block of size ", m,
+        ". For the first customer both are 1.",
     )  # fmt: skip
     one = plus(1)
     ledger.prove(eq(shared(one, one) * block(one), 1), exact.facts)

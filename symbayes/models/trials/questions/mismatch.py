@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from symbayes.kernel.algebra.ring import Form
-from symbayes.kernel.build import eq, ne
+from symbayes.kernel.build import eq, lt, ne
 from symbayes.kernel.errors import InputError, OutOfTime, Unproved
 from symbayes.kernel.terms import Term, Text, sym
 from symbayes.models.trials.base import Trials
@@ -44,12 +44,22 @@ class Comparer:
         try:
             witness = self.exact.difference(left.probability, right.probability)
         except Unproved as failure:
+            if (witness := self._inside(left, right)) is not None:
+                return Mismatch(left, right, witness, False)
             words = f"The probabilities of {spelled(left.sequence)} and {spelled(right.sequence)} were not compared. "
             self.undecided.append(Unproved(words, *failure.why))
             if len(self.undecided) > _MOST_UNDECIDED:
                 self.finish()
             return None
         return None if witness is None else Mismatch(left, right, witness, not self.undecided and not self.exact.doubts)
+
+    def _inside(self, left: Side, right: Side) -> Point | None:
+        """A witness off the boundary of the assumptions, where a state may be unreached and its formula undefined."""
+        weak = [lt(*fact.args) for fact in self.exact.facts if fact.op == "le"]
+        with suppress(Unproved):
+            if weak and (witness := self.exact.assuming(*weak).difference(left.probability, right.probability)):
+                return witness
+        return None
 
     def finish(self) -> None:
         if self.undecided:
@@ -62,7 +72,9 @@ def refutation(exact: Exact, mismatch: Mismatch) -> Verdict:
     one_model = sides[0].model is sides[1].model
     names = [chance_of(side.sequence, name) for side, name in zip(sides, "PP" if one_model else "PQ", strict=True)]
     parameters = sides[0].model.parameters | sides[1].model.parameters
-    if not one_model:
+    if one_model and len(sides[0].sequence) <= _SHOWN_TRIALS and not exact.doubts:
+        ledger.say("Compare two sequences that ought to be equally likely.")
+    elif not one_model:
         ledger.say("Write ", sym("P"), " for the first law and ", sym("Q"), " for the second.")
     for name, side in zip(names, sides, strict=True):
         if len(side.sequence) <= _SHOWN_TRIALS and not exact.doubts:

@@ -17,7 +17,7 @@ from symbayes.models.trials.questions import extension, induction, symmetry
 from symbayes.models.trials.questions.asking import begin, conclude, put, settled
 from symbayes.models.trials.questions.exchangeability import FIRST_LOOK, decide_exchangeable, refuted
 from symbayes.models.trials.questions.guess import guess_data
-from symbayes.models.trials.questions.mismatch import Mismatch
+from symbayes.models.trials.questions.mismatch import Mismatch, refutation
 from symbayes.models.trials.rules import CountRule, names_in
 from symbayes.questions.ledger import DEFAULT_TIMEOUT, Ledger, question
 from symbayes.questions.verdict import Verdict
@@ -56,7 +56,8 @@ def _mixing_measure(ledger: Ledger, models: Sequence[Any], facts: Sequence[Term]
         found = decide_exchangeable(exact, model, None)
         if isinstance(found, Mismatch):
             ledger.say("A mixture of iid trials is exchangeable, and these trials are not.")
-            return refuted(exact, found, None, decide)
+            # Only for endless trials do the parameters that make them exchangeable also make them a mixture.
+            return refuted(exact, found, None, decide) if model.endless else refutation(exact, found)
         ledger.say(*found)
         if model.length is not None:
             return extension.iid_mixture(exact, model)

@@ -1,4 +1,4 @@
-"""A refutation needs only a few trials. This looks further, so that a rule that leaves [0, 1] later is still refused."""
+"""A refutation needs only a few trials. This looks further, to refuse a rule that leaves [0, 1] only later."""
 
 from __future__ import annotations
 

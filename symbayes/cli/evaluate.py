@@ -9,6 +9,8 @@ from argparse import ArgumentParser, Namespace
 
 import symbayes
 from symbayes.cli.report import Report
+from symbayes.render.document import Code, Paragraph
+from symbayes.syntax.text import show
 
 OPTIONS = ("assume", "timeout", "certificate", "detail")
 
@@ -18,4 +20,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Report:
-    return Report.of(symbayes.evaluate(args.expression, assume=args.assume, timeout=args.timeout))
+    verdict = symbayes.evaluate(args.expression, assume=args.assume, timeout=args.timeout)
+    report = Report.of(verdict)
+    if verdict.status != "proved" or args.format not in (None, "text"):
+        return report
+    return report._replace(blocks=[verdict, Paragraph(["value: ", Code(show(verdict.answer))])])  # ready to paste

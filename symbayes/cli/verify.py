@@ -21,7 +21,7 @@ from symbayes.cli.report import EXIT, Report
 from symbayes.discovery import bundled
 from symbayes.exercises import Sheet, Solution
 from symbayes.kernel.errors import InputError
-from symbayes.render.document import Block, Box, Heading, Paragraph, Status, Strong, Table
+from symbayes.render.document import Block, Box, Heading, Paragraph, Status, Strong, Table, Words
 from symbayes.render.prose import remarks, typeset
 
 OPTIONS = ("detail",)
@@ -84,7 +84,7 @@ def summary(solutions: list[Solution]) -> Iterator[Block]:
     yield Table([], [[[mark(each)], each.exercise.name, typeset(each.exercise.title)] for each in solutions])
     for solution in solutions:
         for verdict, expected in solution.surprises:
-            words = [Strong(solution.exercise.name), f" should be {expected}, but is {verdict.status}:"]
+            words: Words = [Strong(solution.exercise.name), f" should be {expected}, but is {verdict.status}:"]
             yield Box(verdict.status, words, [verdict])
 
 

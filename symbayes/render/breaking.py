@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from symbayes.kernel.terms import Term
 from symbayes.render.document import RELATIONS, Formula, Line, Steps, Words
-from symbayes.render.measure import OPERATOR, RELATION, Atom, atoms, source, total, width
+from symbayes.render.measure import OPERATOR, RELATION, SCRIPT, Atom, atoms, scripted, source, total, width
 from symbayes.syntax.latex import latex
 
 INDENT = 3.5  # ems for a relation sign, or for a continuation's indent and its multiplication sign
@@ -20,6 +20,15 @@ class Piece(NamedTuple):
     width: float
     cost: float  # of a break before it
     lead: str = ""  # what a line that starts here begins with, in place of a \cdot
+
+
+class Shown(NamedTuple):
+    """A `Line` whose terms have been printed."""
+
+    left: str
+    sign: str
+    right: str
+    reason: Words
 
 
 class Row(NamedTuple):
@@ -40,32 +49,46 @@ def formula(piece: Term | Formula) -> str:
     return " ".join(sign(part) if isinstance(part, str) else latex(part) for part in parts)
 
 
+def packed(
+    steps: Steps, show: Callable[[Term], str], sign: Callable[[str], str], fits: Callable[[str], bool]
+) -> list[Shown]:
+    """A display's lines, printed. A chain that gives no reasons goes on one line if it fits."""
+    chains: list[list[Line]] = []
+    for line in steps.lines:
+        if line.left or not chains or not line.relation:
+            chains.append([])
+        chains[-1].append(line)
+    found = []
+    for chain in chains:
+        lines = [
+            Shown(show(x.left) if x.left else "", x.relation and sign(x.relation), show(x.right), x.reason)
+            for x in chain
+        ]
+        first, right = lines[0], " ".join([lines[0].right, *[f"{line.sign} {line.right}" for line in lines[1:]]])
+        if len(lines) > 1 and not any(line.reason for line in lines) and fits(f"{first.left} {first.sign} {right}"):
+            lines = [first._replace(right=right)]
+        end = steps.end if chain is chains[-1] else "," * bool(steps.end)
+        found += [*lines[:-1], lines[-1]._replace(right=lines[-1].right + end)]
+    return found
+
+
 def rows(steps: Steps, limit: float) -> list[Row]:
     """A display's lines, none wider than `limit` ems. Long left sides get lines of their own."""
-    lefts = [latex(line.left) if line.left else "" for line in steps.lines]
-    rights = [latex(line.right) for line in steps.lines]
-    plain = not any(line.reason or line.left for line in steps.lines[1:]) and not steps.lines[0].reason
-    if plain and len(lefts) > 1 and width(lefts[0]) + sum(width(right) + INDENT / 2 for right in rights) < limit:
-        whole = " ".join(f"{sign(line.relation)} {right}" for line, right in zip(steps.lines, rights, strict=True))
-        return [Row(lefts[0], whole + steps.end)]
-    margin, widest = max(map(width, lefts)), max(map(width, rights))
-    beside = margin + widest + INDENT / 2 <= limit and (len(lefts) == 1 or margin < limit / 3) or margin < limit / 6
-    found: list[Row] = []
-    for line, left, right in zip(steps.lines, lefts, rights, strict=True):
-        if found and left and steps.end:  # a new equation
-            found[-1] = found[-1]._replace(right=found[-1].right + ",")
-        found += _line(line, left, right, limit - margin if beside else limit - 1, beside)
-    last = found.pop()
-    return [*found, last._replace(right=last.right + steps.end)]
+    lines = packed(steps, latex, sign, lambda tex: width(tex) < 0.8 * limit)
+    margin, widest = max(width(line.left) for line in lines), max(width(line.right) for line in lines)
+    chained = len(lines) > 1 and sum(bool(line.left) for line in lines) == 1
+    beside = margin < limit / 6 or (margin + widest + INDENT / 2 <= limit and not (chained and margin > limit / 3))
+    return [row for line in lines for row in _line(line, limit - margin if beside else limit - 1, beside)]
 
 
-def _line(line: Line, left: str, right: str, limit: float, beside: bool) -> Iterator[Row]:
+def _line(line: Shown, limit: float, beside: bool) -> Iterator[Row]:
+    left, right = line.left, line.right
     if left and not beside:
         yield from (Row("", r"\qquad " * bool(place) + part) for place, part in enumerate(broken(left, limit - INDENT)))
-    indent = "" if beside or not line.relation else r"\quad "
+    indent = "" if beside or not line.sign else r"\quad "
     parts = [right] if width(right) + INDENT / 2 <= limit else broken(right, limit - INDENT)
     for place, part in enumerate(parts):
-        opening = r"\qquad " if place else sign(line.relation) + " " if line.relation else ""
+        opening = r"\qquad " if place else line.sign + " " if line.sign else ""
         reason = line.reason if place == len(parts) - 1 else ()
         yield Row(left if beside and not place else "", indent + opening + part, reason)
 
@@ -89,7 +112,7 @@ def _starts(pieces: Sequence[Piece], limit: float) -> list[int]:
     """Where each line starts, for the least total cost of the breaks and of the room left over."""
     best, previous = [0.0], [0]
     for end in range(1, len(pieces) + 1):
-        used, choices = 0.0, []
+        used, choices = 0.0, list[tuple[float, int]]()
         for start in range(end - 1, -1, -1):
             used += pieces[start].width
             if used > limit and choices:
@@ -138,7 +161,7 @@ def _break(last: Atom | None, atom: Atom, spaced: bool) -> tuple[float, str]:
         return _DIGIT, ""
     if last.head in OPERATOR or (atom.head == "d" and spaced):
         return _DIGIT, ""
-    if atom.head in (")", ",", "!", "'", "/", r"\}") or not (spaced or last.head == ")" or last.tail):
+    if atom.head in (")", ",", ".", "!", "'", "/", r"\}") or not (spaced or last.head == ")" or last.tail):
         return _FORCED, ""
     return _PRODUCT, r"\times "
 
@@ -156,14 +179,11 @@ def _opened(atom: Atom, limit: float, depth: int, ends_term: bool) -> list[Piece
     def word(tex: str, cost: float = _NEVER) -> list[Piece]:
         return [Piece(tex, width(tex), cost)]
 
-    scripts = atoms("{}" + atom.scripts)[0]
-    if scripts.width > limit / 2 and "^" in atom.scripts and atom.head not in OPERATOR:
-        below, _, above = atom.scripts.partition("^{") if atom.scripts[0] == "_" else ("", "", atom.scripts[2:])
-        base = atom.source.removesuffix(atom.scripts) + below
-        if base != ")":
-            return [*_pieces(atoms(base), limit, depth), *word(r"\wedge "), *fenced(atoms(above[:-1]))]
-        return [*word(r")\wedge "), *fenced(atoms(above[:-1]))]
-    after = [Piece(atom.scripts, scripts.width, _NEVER)]
+    scripts = _stacked(atom.scripts, limit / 2)
+    after = [Piece(scripts, min(width("{}" + atom.scripts), limit / 2), _NEVER)]
+    bare = atoms(atom.source.removesuffix(atom.scripts))[0]
+    if bare.width < limit / 2:
+        return [Piece(bare.source, bare.width, _NEVER), *after]
     if atom.head.startswith(r"\left"):
         return fenced(atom.parts[0], atom.head[5:], atom.tail[6:]) + after
     if atom.head == r"\sqrt":
@@ -176,5 +196,19 @@ def _opened(atom: Atom, limit: float, depth: int, ends_term: bool) -> list[Piece
     if total(bottom) < limit - 4:
         inverse = word(rf"\frac{{1}}{{{source(bottom)}}}")
         return inverse + [fenced(top)[0]._replace(cost=_DEPTH * depth, lead=r"\times "), *fenced(top)[1:]]
-    quotient = [*fenced(top), Piece(r"\Big/", 1.1, _DEPTH * (depth - 1)), *fenced(bottom)]
+    quotient = [
+        *(fenced(top) if top[1:] else word(source(top))),
+        Piece(r"\Big/", 1.1, _DEPTH * (depth - 1)),
+        *fenced(bottom),
+    ]
     return quotient if ends_term else [Piece(r"\Bigl[", 0.6, _FORCED), *quotient, Piece(r"\Bigr]", 0.6, _NEVER)]
+
+
+def _stacked(scripts: str, limit: float) -> str:
+    """Scripts, with any that is too wide set on several lines."""
+    found = ""
+    for mark, script in scripted(scripts):
+        lines = broken(script, limit / SCRIPT)
+        stack = r"\substack{" + r" \\ ".join(lines) + "}"
+        found += f"{mark}{{{stack if lines[1:] else script}}}"
+    return found

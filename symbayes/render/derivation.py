@@ -204,8 +204,8 @@ class Derivation:
         k, (low, high) = sym(name), binder.args[1:]
         whole, part = ("sum", "term") if binder.op == "Sum" else ("product", "factor")
         yield from self.say(f"The induction shows that the {whole} up to ", k, " is ", partial, ".")
-        empty = [Strong("Base."), " At ", eq(k, minus(low, 1)), f" the {whole} is empty, and"]
+        empty: list[Inline] = [Strong("Base."), " At ", eq(k, minus(low, 1)), f" the {whole} is empty, and"]
         yield from opened(empty, self.proof(base))
         within = make("and", (le(low, k), le(k, high)))
-        words = [Strong("Step."), " Let ", k, " be an integer with ", within, f". With one more {part},"]
+        words: list[Inline] = [Strong("Step."), " Let ", k, " be an integer with ", within, f". With one more {part},"]
         yield from opened(words, self.proof(advance))

@@ -131,6 +131,8 @@ def _put(term: Term, values: dict[Term, Term]) -> Term:
 
 def _sharper(label: str, before: Term, after: Term) -> str:
     """Which property of the gamma function a step uses, where the two lines leave no doubt."""
+    if label.startswith(_ROUTINE) and "rf" in after.ops - before.ops:
+        return "write with rising factorials"
     if label != "properties of the gamma function":
         return re.sub(r"(?<=induction on )(\w+)$", r"`\1`", label)
     above, below = ({node for node in subterms(term) if node.op in GAMMAS} for term in (before, after))

@@ -51,6 +51,13 @@ def source(row: list[Atom]) -> str:
     return "".join(atom.source for atom in row)
 
 
+def scripted(scripts: str) -> Iterator[tuple[str, str]]:
+    """Each of an atom's scripts, as its mark and its text."""
+    tokens = TOKEN.findall(scripts)[::-1]
+    while tokens:
+        yield tokens.pop(), source(_argument(tokens, small=True))
+
+
 def _read(tokens: list[str], small: bool) -> Iterator[Atom]:
     while tokens and tokens[-1] != "}" and not tokens[-1].startswith(r"\right"):
         head, tail = tokens.pop(), ""

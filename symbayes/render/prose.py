@@ -9,7 +9,7 @@ from symbayes.kernel.errors import InputError
 from symbayes.kernel.facts import quantified
 from symbayes.kernel.terms import PROPOSITIONS, Term, Text, make, sym
 from symbayes.questions.display import Displayed, Grid
-from symbayes.render.document import Block, Code, Formula, Inline, Line, Paragraph, Status, Steps, Strong, Table
+from symbayes.render.document import Block, Code, Formula, Inline, Line, Paragraph, Status, Steps, Strong, Table, Words
 from symbayes.syntax.layout import chains
 from symbayes.syntax.parse import parse_claim, parse_expression
 
@@ -62,8 +62,8 @@ def conditions(facts: Sequence[Term]) -> list[Inline]:
     facts = list(dict.fromkeys(facts))
     whole = [fact for fact in facts if fact.op == "integer" and fact.args[0].op == "sym"]
     families: dict[tuple[str, ...], list[Term]] = {(): []}
-    for indices, body in (quantified(fact) for fact in facts if fact not in whole):
-        families.setdefault(tuple(indices), []).append(body)
+    for names, body in (quantified(fact) for fact in facts if fact not in whole):
+        families.setdefault(tuple(names), []).append(body)
     clauses = {indices: listed([[Formula(chain)] for chain in chains(bodies)]) for indices, bodies in families.items()}
     words = clauses.pop(())
     if whole:
@@ -78,9 +78,9 @@ def opened(words: Sequence[Inline], blocks: Iterable[Block]) -> Iterator[Block]:
     """Opening words, run into the sentence that follows them, if one does."""
     rest = iter(blocks)
     first = next(rest, None)
-    words = [words] if isinstance(words, str) else words
+    words = _pieces(words)
     if words and isinstance(first, Paragraph):
-        head, *tail = [first.words] if isinstance(first.words, str) else first.words
+        head, *tail = _pieces(first.words)
         ending = words[-1].text if isinstance(words[-1], Strong | Status) else words[-1]
         if isinstance(head, str) and isinstance(ending, str) and not ending.endswith(".") and _COMMON.match(head):
             head = head[0].lower() + head[1:]
@@ -89,6 +89,22 @@ def opened(words: Sequence[Inline], blocks: Iterable[Block]) -> Iterator[Block]:
         yield Paragraph(words)
     yield from [first] if first else []
     yield from rest
+
+
+def flowing(blocks: Iterable[Block]) -> list[Block]:
+    """Short sentences that follow one another, run into paragraphs. One with a bold opening starts a new one."""
+    found: list[Block] = []
+    for block in blocks:
+        match found[-1:], block:
+            case [Paragraph(before)], Paragraph(after) if not isinstance(after[0], Strong) and len(before) < 40:
+                found[-1] = Paragraph([*_pieces(before), " ", *_pieces(after)])
+            case _:
+                found.append(block)
+    return found
+
+
+def _pieces(words: Words) -> Sequence[Inline]:
+    return [words] if isinstance(words, str) else words
 
 
 def lines_of(formula: Term | Formula, doubt: str = "") -> list[Line]:

@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Sequence
 
 from symbayes.kernel.terms import Term
+from symbayes.render.breaking import packed
 from symbayes.render.document import RELATIONS, Block, Box, Code, Formula, Inline, Status, Steps, Strong, Table, Tex
 from symbayes.render.unicode import pretty
 from symbayes.render.writer import BaseWriter
@@ -91,20 +92,19 @@ class Writer(BaseWriter):
 
     def steps(self, steps: Steps) -> str:
         width = max(self.style.width - 2, 30)
-        lefts = [self.math(line.left) if line.left else "" for line in steps.lines]
-        rights = [self.math(line.right) for line in steps.lines]
-        rights[-1] += steps.end
-        reasons = [self.words(line.reason) for line in steps.lines]
+        lines = packed(steps, self.math, self.sign, lambda text: len(text) <= width)
+        lefts, rights = [line.left for line in lines], [line.right for line in lines]
+        reasons = [self.words(line.reason) for line in lines]
         margin = max(map(len, lefts))
         fits = margin + max(map(len, rights)) + 3 + max(map(length, reasons)) + 3 * any(reasons) <= width
         beside = margin < width // 6 or (fits and (len(lefts) == 1 or margin < width // 2))
         rows: list[tuple[str, str]] = []
-        for line, left, right, reason in zip(steps.lines, lefts, rights, reasons, strict=True):
+        for line, left, right, reason in zip(lines, lefts, rights, reasons, strict=True):
             if left and not beside:
                 first, *rest = split_formula(left, width - 6)
                 rows += [(first, ""), *[(" " * 6 + part, "") for part in rest]]
-            opening = (f"{left:>{margin}} " * bool(margin) if beside else "  ") + self.sign(line.relation)
-            opening += " " * bool(line.relation)
+            opening = (f"{left:>{margin}} " * bool(margin) if beside else "  ") + line.sign
+            opening += " " * bool(line.sign)
             *parts, last = split_formula(right, max(width - len(opening) - 2, 20))
             for part, why in [*[(part, "") for part in parts], (last, reason)]:
                 rows.append((opening + part, why))

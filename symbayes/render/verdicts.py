@@ -10,14 +10,14 @@ from symbayes.kernel.terms import PROPOSITIONS, Term, apply, sym
 from symbayes.questions.verdict import Finding, Verdict
 from symbayes.render.derivation import Derivation
 from symbayes.render.document import Block, Formula, Inline, Paragraph, Status, Steps, Strong
-from symbayes.render.prose import conditions, joined, lines_of, listed, opened, paragraphs, typeset
+from symbayes.render.prose import conditions, flowing, joined, lines_of, listed, opened, paragraphs, typeset
 
 _NOTATION = (("rf", "xk", "rising factorial"), ("ff", "xk", "falling factorial"), ("digamma", "x", "digamma function"))
 
 
 def verdict_blocks(verdict: Verdict, detail: bool) -> Iterator[Block]:
     yield from _statement(verdict)
-    body = list(working(verdict, detail))
+    body = flowing(working(verdict, detail))
     match verdict.statement, body:
         case [Term()], [Steps([_]) | Paragraph(["Both sides are ", *_])] if verdict.status == "proved":
             pass  # the one line would only repeat the claim, and the outcome gives its reason
@@ -65,7 +65,7 @@ def _notation(verdict: Verdict, body: list[Block]) -> Iterator[Block]:
     """A word on each notation that the proof brings in."""
     used = {op for block in body if isinstance(block, Steps) for line in block.lines for op in line.right.ops}
     used -= {op for word in verdict.statement if isinstance(word, Term) for op in word.ops}
-    if meanings := [[apply(op, *map(sym, names)), f" is the {what}"] for op, names, what in _NOTATION if op in used]:
+    if meanings := [(apply(op, *map(sym, names)), f" is the {what}") for op, names, what in _NOTATION if op in used]:
         yield Paragraph(["Here ", *listed(meanings), "."])
 
 

@@ -39,7 +39,7 @@ class Region:
 
     def points(self, count: int, seed: int) -> Iterator[Point]:
         """Up to `count` distinct points. The first half have every coordinate at an edge or a simple value."""
-        random, seen = Random(seed), set()
+        random, seen = Random(seed), set[str]()
         for attempt in range(ATTEMPTS * count):
             edges = 1.0 if len(seen) < count // 2 and attempt < 3 * count else random.choice((0, 0, 0.4))
             point = self._draw(random, edges)

@@ -61,8 +61,13 @@ def _check_node(context: Context, term: Term) -> None:
     elif op == "log":
         _need(context, term, lt(0, args[0]))
     elif op in FUNCTIONS:
-        for x in gamma_arguments(context, term):
-            _check_no_pole(context, term, x)
+        try:
+            for x in gamma_arguments(context, term):
+                _check_no_pole(context, term, x)
+        except Unproved:
+            if op in ("rf", "ff") and context.integers.has(args[1]) and context.sign(args[1]) & NULL:
+                _need(context, term, le(0, args[1]))
+            raise
     elif op in ("Sum", "Product") and args[2] is not OO:
         check_range(context, term)
         _check_terms(context, term)
@@ -88,11 +93,9 @@ def _check_power(context: Context, term: Term) -> None:
 def gamma_arguments(context: Context, term: Term) -> list[Term]:
     """The arguments of the gamma functions by which a function is defined here."""
     op, x, k = term.op, term.args[0], term.args[-1]
-    if op in ("binomial", "rf", "ff") and context.integers.has(k):
-        if op == "binomial" or not context.sign(k) & NEGATIVE:
-            return []
-        if context.sign(x + k if op == "rf" else x + 1) != POSITIVE:
-            _need(context, term, le(0, k))
+    polynomial = op in ("binomial", "rf", "ff") and context.integers.has(k)
+    if polynomial and (op == "binomial" or not context.sign(k) & NEGATIVE):
+        return []
     match op:
         case "binomial":
             return [plus(x, 1), plus(k, 1), plus(minus(x, k), 1)]

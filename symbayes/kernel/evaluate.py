@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from typing import Any, TypeAlias
 
@@ -13,7 +13,7 @@ from flint import arb, ctx, fmpq, fmpz
 from symbayes.kernel.errors import TooLarge, Unproved
 from symbayes.kernel.quadrature import enclose
 from symbayes.kernel.signs.sets import ANY, NEGATIVE, NULL, POSITIVE, WANTED, of_number, settled
-from symbayes.kernel.terms import FUNCTIONS, OO, Term, outer_args
+from symbayes.kernel.terms import BINDERS, FUNCTIONS, MINUS_OO, OO, Term, outer_args
 
 Value: TypeAlias = Any  # fmpq or arb
 PRECISIONS = (80, 400, 2_000, 12_000)  # bits
@@ -89,19 +89,20 @@ class Evaluator:
 
     def _all(self, terms: tuple[Term, ...]) -> list[Value]:
         """An argument that is certainly undefined settles the matter, even if another cannot be computed."""
-        values: list[Value] = []
-        try:
-            for term in terms:
+        values, failure = [], None
+        for term in terms:
+            try:
                 values.append(self.value(term))
-        except Unproved:
-            self._all(terms[len(values) + 1 :])
-            raise
+            except Unproved as error:
+                failure = failure or error
+        if failure:
+            raise failure
         return values
 
     def value(self, term: Term) -> Value:
         op = term.op
         if op == "sym":
-            if term.value not in self.point:
+            if self.point.get(term.value) is None:
                 raise Unproved(term, " has no value.")
             return self.point[term.value]
         if op == "num":
@@ -121,14 +122,10 @@ class Evaluator:
             return ball
         if op not in _OPERATIONS:
             self._all(tuple(arg for arg in outer_args(term) if "oo" not in arg.ops))
-            self._sample(term)
+            if op in BINDERS:
+                self._sample(term)
             raise Unproved(term, " has no value without a theorem.")
-        try:
-            values = self._all(term.args)
-        except Unproved:
-            if op == "div" and _is(self.value(term.args[1]), 0):
-                raise Undefined(term) from None
-            raise
+        values = self._quotient(term) if op == "div" else self._all(term.args)
         if op in FUNCTIONS:
             self.tick()
         value = _OPERATIONS[op](*values)
@@ -136,14 +133,33 @@ class Evaluator:
             raise Undefined(term)
         return _checked(value)
 
+    def _quotient(self, term: Term) -> list[Value]:
+        """The divisor comes first, so that a zero is seen whatever it divides."""
+        try:
+            divisor = self.value(term.args[1])
+        except Unproved:
+            self._all(term.args[:1])
+            raise
+        if _is(divisor, 0):
+            raise Undefined(term)
+        return [self.value(term.args[0]), divisor]
+
     def _sample(self, term: Term) -> None:
-        """A series is undefined if one of its first terms is, and a derivative if its body is at the point."""
-        if term.op in ("Sum", "Derivative"):
-            start = self.value(term.args[1])
-            if term.op == "Sum" and _whole(start) is None:
+        """Raise `Undefined` if a binder's body is so where it counts: at a term, on an interval, or everywhere."""
+        ends = [None if end in (OO, MINUS_OO) else self.value(end) for end in term.args[1:]]
+        places: list[Value] = [None]
+        if term.op == "Derivative":
+            places = ends
+        elif term.op == "Sum" and ends[0] is not None:
+            if _whole(ends[0]) is None:
                 raise Undefined(term)
-            for step in range(4 if term.op == "Sum" else 1):
-                Evaluator({**self.point, term.value: start + step}, self.tick).value(term.args[0])
+            places = [ends[0] + step for step in range(4)]
+        elif term.op == "Integral":
+            places = _intervals(term, *ends)
+        for place in places:
+            inner = Evaluator({**self.point, term.value: place}, self.tick)
+            with suppress(Unproved):
+                inner.value(term.args[0])
 
     def _range(self, term: Term) -> Value:
         low, high = map(_whole, self._all(term.args[1:]))
@@ -169,6 +185,19 @@ class Evaluator:
                 del point[name]
         self._sums[key] = total
         return total
+
+
+def _intervals(integral: Term, low: Value, high: Value) -> list[Value]:
+    """A few narrow balls, each with an interval in common with the range."""
+    if low is None and high is None:
+        centres = [fmpq(1, 3), fmpq(-7, 3)] if integral.args[1] is not integral.args[2] else []
+    elif low is None or high is None:
+        end, side = (low, 1) if high is None else (high, -1)
+        side = side if (integral.args[2] is OO or integral.args[1] is MINUS_OO) else -side
+        centres = [end + fmpq(side, 33), end + fmpq(99 * side, 7)]
+    else:
+        centres = [low + (high - low) * fmpq(j, 33) for j in (1, 32) if _sign(high - low) != NULL]
+    return [arb(centre) + arb(0, 2**-40) for centre in centres]
 
 
 def _checked(value: Value) -> Value:

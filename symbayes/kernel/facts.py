@@ -132,7 +132,7 @@ class Integers:
 
     def has_form(self, form: Form) -> bool:
         atoms = list({atom: None for factor in form.factors for atom in factor.atoms})
-        if not form.polynomial or not all(map(self.has_atom, atoms)):
+        if form.powers or not form.polynomial or not all(map(self.has_atom, atoms)):
             return False
         modulus = int(form.scale.q)
         if modulus == 1 or modulus ** len(atoms) > 1000:

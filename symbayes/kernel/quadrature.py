@@ -9,7 +9,7 @@ from typing import Any
 
 from flint import acb, fmpq
 
-from symbayes.kernel.errors import Unproved
+from symbayes.kernel.errors import OutOfTime, Unproved
 from symbayes.kernel.terms import Term
 
 _OPS = frozenset({"sym", "add", "mul", "neg", "div", "pow", "sqrt", "exp", "log", "erf", "gamma"})
@@ -53,9 +53,14 @@ def enclose(integral: Term, value: Callable[[Term], Any], tick: Callable[[], Non
         return getattr(args[0], term.op)()
 
     def integrand(x: Any, _: bool) -> Any:
-        tick()
+        try:
+            tick()
+        except OutOfTime:  # an exception may not pass through FLINT
+            return acb("nan")
         return at(integral.args[0], x)
 
     prepare(integral.args[0])
     low, high = (acb(value(end)) for end in integral.args[1:])
-    return acb.integral(integrand, low, high, eval_limit=_EVALUATIONS).real
+    ball = acb.integral(integrand, low, high, eval_limit=_EVALUATIONS).real
+    tick()
+    return ball

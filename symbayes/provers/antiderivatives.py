@@ -6,7 +6,7 @@ from itertools import product
 
 from flint import fmpq
 
-from symbayes.kernel.algebra.ring import UNITY, Form
+from symbayes.kernel.algebra.ring import Form
 from symbayes.kernel.analysis.convergence import INFINITIES
 from symbayes.kernel.analysis.derivatives import derivative
 from symbayes.kernel.build import lt
@@ -44,44 +44,37 @@ def close(body: Body) -> Theorem | None:
 
 
 def likely(body: Body, shape: Form) -> list[Term]:
+    """Terms of which an antiderivative of one shape may be a combination."""
     ring, x, context = body.ring, body.atom, body.context
     kernel, inner = kernel_of(context, shape, body.name), forms.moving(shape, body.name)
     degrees = {f: len(ring.coefficients(f.poly, x)) - 1 for f in kernel.powers}
     above = sum(degrees[f] * n for f, n in inner.factors.items() if f in degrees and n > 0)
     below = {f: n for f, n in inner.factors.items() if f in degrees and n < 0}
-    core = Form(fmpq(1), {f: n + 1 for f, n in below.items() if n < -1} if not inner.powers else below, inner.powers)
-    top = above + 1 + (sum(degrees[f] for f in kernel.powers if f not in below or inner.powers) if inner.powers else 0)
-    if top > _MAX_TERMS:
+    if inner.powers:  # integrating raises each base by one
+        core, top, extras = Form(fmpq(1), below, inner.powers), above + 1 + sum(degrees.values()), []
+    else:  # integrating lowers each pole by one, or leaves a logarithm
+        core, top = Form(fmpq(1), {f: n + 1 for f, n in below.items() if n < -1}), above + 1
+        top -= sum(degrees[f] * n for f, n in core.factors.items())
+        extras = [term for factor in below for term in _logarithmic(body, forms.single(factor))]
+    if top > _MAX_TERMS or any(abs(n) > 8 for n in kernel.atoms.values()):
         return []
-    cores = [
-        ring.mul((core, ring.power(x.form, j)))
-        for j in range(
-            top + 1 if inner.powers or not below else top + sum(-degrees[f] * (n + 1) for f, n in below.items()) + 1
-        )
-    ]
-    extras = [] if inner.powers else [term for factor in below for term in _logarithmic(body, forms.single(factor))]
     q = forms.coefficients(ring, kernel.exponent, x) if kernel.exponent.scale else None
     if q and len(q) == 3:
         centred = ring.add((x.form, ring.div(q[1], q[2]).scaled(fmpq(1, 2))))
         extras.append(apply("erf", apply("sqrt", written(context, q[2].scaled(-1))) * written(context, centred)))
-    if any(atom.kind == "function" for atom in kernel.atoms):  # by parts, which brings in their derivatives
-        for atom in kernel.atoms:
-            slope = context.normal.form(derivative(ring.term(atom.form), body.name))
-            if not any(a.kind == "function" for a in kernel_of(context, slope, body.name).atoms):
-                extras += likely(body, ring.mul((forms.moving(slope, body.name), ring.power(x.form, above + 1))))
-    lesser = [
-        ring.mul([UNITY, *[ring.power(atom.form, n) for atom, n in zip(kernel.atoms, counts, strict=True)]])
-        for counts in product(
-            *[
-                range(min(n, 0), max(n, 0) + 2 if below and atom.kind == "log" else max(n, 0) + 1)
-                for atom, n in kernel.atoms.items()
-            ]
-        )
+    for atom, count in kernel.atoms.items():
+        extras.append(atom.term ** (count + 1))
+        if atom.kind == "function" and count == 1:  # by parts, which brings in its derivative
+            slope = ring.mul(
+                (context.normal.form(derivative(atom.term, body.name)), ring.div(inner, atom.form), x.form)
+            )
+            if atom not in slope.factors:
+                extras += likely(body, slope)
+    weights = [
+        ring.mul([ring.power(atom.form, n) for atom, n in zip(kernel.atoms, counts, strict=True)])
+        for counts in product(*[range(min(n, 0), max(n, 0) + 1) for n in kernel.atoms.values()])
     ]
-    for atom in kernel.atoms:
-        if atom.kind == "log" and not inner.powers:
-            extras.append(atom.term)
-    return [ring.term(ring.mul((part, weight))) for weight in lesser for part in cores] + extras
+    return [ring.term(ring.mul((core, ring.power(x.form, j), w))) for w in weights for j in range(top + 1)] + extras
 
 
 def _logarithmic(body: Body, factor: Form) -> list[Term]:

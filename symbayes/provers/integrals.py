@@ -15,7 +15,8 @@ from symbayes.kernel.rules import calculus, ranges
 from symbayes.kernel.signs.sets import NONZERO
 from symbayes.kernel.terms import MINUS_OO, OO, ZERO, Term, apply, bind, body_at, fresh, subterms, sym
 from symbayes.kernel.theorem import Theorem
-from symbayes.provers import antiderivatives, forms, integral_table
+from symbayes.provers import antiderivatives, forms, integral_table, sums
+from symbayes.provers.kernels import kernel_of
 from symbayes.provers.reduce import Body, Reducer, binders, chained
 from symbayes.provers.tidy import tidy, written
 
@@ -36,6 +37,7 @@ def close(reducer: Reducer, context: Context, integral: Term) -> Theorem | None:
         lambda: integral_table.close(body),
         lambda: antiderivatives.close(body),
         lambda: integral_table.inverse_gaussian(body),
+        lambda: sums.termwise(reducer, body),
         *[lambda change=change: _substituted(reducer, body, *change) for change in _changes(body)],
     ]
     if finite and forms.coefficients(body.ring, body.form, body.atom) and body.form.factors.keys() <= {body.atom}:
@@ -69,10 +71,8 @@ def _changes(body: Body) -> Iterator[tuple[Term, Term]]:
     inner = [node for node in subterms(body.term, bodies=False) if body.name in node.free]
     if any(node.op == "log" for node in inner) and context.holds(lt(0, x)):
         yield apply("log", x), apply("exp", x)
-    for atom in atoms_within(body.form):
-        if atom.kind != "power" or body.name not in atom.free:
-            continue
-        base, exponent = atom.of
+    inside = [pair for exponent in body.form.powers.values() for pair in exponent.powers.items()]
+    for base, exponent in inside + [atom.of for atom in atoms_within(body.form) if atom.kind == "power"]:
         if base.term is x and not forms.depends(exponent, body.name):
             p = written(context, exponent)
             yield x**p, x ** (1 / p)
@@ -87,6 +87,8 @@ def _changes(body: Body) -> Iterator[tuple[Term, Term]]:
         lowest = min(degrees - {0})
         if context.holds(lt(0, x)):
             yield x**lowest, x ** Fraction(1, lowest)
+    if body.high is not OO and body.low is not MINUS_OO and len(kernel_of(context, body.form, body.name).powers) > 2:
+        yield (x - body.low) / (body.high - x), (body.low + body.high * x) / (1 + x)
 
 
 def _degrees(body: Body, factor: Factor) -> set[int]:

@@ -20,7 +20,9 @@ def close(reducer: Reducer, context: Context, product: Term) -> Theorem | None:
         return sums.written_out(context, product)
     body = Body(context, product)
     if any(body.name in inner.free for inner in binders(body.term)):
-        return None  # partial sums inside are a matter for induction on the whole claim
+        return sums.swapped(
+            reducer, body
+        )  # otherwise, partial sums inside are a matter for induction on the whole claim
     if datasums.holds_data(body.term, body.name):
         step = datasums.binary(body, lambda t, f0, f1: times(power(f1, t), power(f0, 1 - t)))
         return step or _spread(reducer, body)

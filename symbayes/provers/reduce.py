@@ -8,7 +8,7 @@ from symbayes.kernel.algebra.ring import Atom, Form
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import Unproved
 from symbayes.kernel.rules import logic, ranges
-from symbayes.kernel.terms import BINDERS, Term, outer_args
+from symbayes.kernel.terms import BINDERS, OO, Term, outer_args
 from symbayes.kernel.theorem import Theorem
 
 Method = Callable[["Reducer", Context, Term], Theorem | None]
@@ -22,6 +22,10 @@ def binders(term: Term) -> list[Term]:
     if term.op in BINDERS:
         return [term]
     return list(dict.fromkeys(found for arg in outer_args(term) for found in binders(arg)))
+
+
+def _of_data(binder: Term) -> bool:
+    return binder.op == "Sum" and "data" in binder.ops and binder.args[2] is not OO
 
 
 def chained(context: Context, *steps: Theorem | None) -> Theorem | None:
@@ -127,11 +131,11 @@ class Reducer:
     def solved(self, context: Context, step: Theorem) -> Theorem:
         """A step with what follows it, if that leaves no binder of the kind that it began with."""
         rest, failures = self.obstacles(context, step.right)
-        if rest is None or any(
-            left.op == step.left.op and left not in binders(step.left.args[0])
-            for left in binders(rest.right)
-            if "data" not in left.ops or left.op != "Sum"
-        ):
+        kind = step.left.op, step.left.args[-1] is OO and step.left.op == "Sum"
+        left = (
+            [(b.op, b.args[-1] is OO and b.op == "Sum") for b in binders(rest.right) if not _of_data(b)] if rest else []
+        )
+        if rest is None or kind in left:
             raise next((failure for failure in failures if failure.condition), Unproved())
         return logic.chain(context, step, rest)
 

@@ -88,6 +88,8 @@ def _between(reducer: Reducer, series: Series, start: Form | None, stop: Form | 
         return None
     lead = ring.sub(start, series.low)
     tail = NOUGHT if high is None or stop is None else ring.sub(high, stop)
+    if high is None and not lead.constant and not context.signs.of_form(lead) & POSITIVE:  # the tail of a series
+        return reducer.solved(context, _widened(body, written(context, start), OO))
     if (
         not lead.constant
         and context.signs.of_form(lead) & NEGATIVE

@@ -7,16 +7,16 @@ from math import factorial
 from flint import fmpq
 
 from symbayes.kernel.algebra.ring import Form
-from symbayes.kernel.build import integer, le, minus, plus
+from symbayes.kernel.build import eq, integer, le, minus, plus
 from symbayes.kernel.context import Context
 from symbayes.kernel.definedness import ANALYTIC, check_range
 from symbayes.kernel.errors import Unproved
 from symbayes.kernel.rules import logic, ranges
 from symbayes.kernel.signs.sets import ANY, NULL, POSITIVE, settled
-from symbayes.kernel.terms import ONE, OO, ZERO, Term, apply, body_at, fresh, make, substitute, subterms
+from symbayes.kernel.terms import ONE, OO, ZERO, Term, apply, bind, body_at, fresh, make, replace, substitute, subterms
 from symbayes.kernel.theorem import Theorem
 from symbayes.provers import datasums, forms, hypergeometric, summation_table
-from symbayes.provers.reduce import Body, Reducer, binders
+from symbayes.provers.reduce import Body, Reducer, after, binders, chained
 from symbayes.provers.tidy import tidy, written
 
 _SHORT = 12  # terms that a derivation writes out
@@ -39,8 +39,10 @@ def close(reducer: Reducer, context: Context, total: Term) -> Theorem | None:
     if context.rational.indices(total) is not None:
         return written_out(context, total)
     body = Body(context, total)
+    if body.high is OO and (step := termwise(reducer, body)):
+        return step
     if datasums.holds_data(body.term, body.name):
-        if total.ops.isdisjoint({"data", "call"}) and (step := _swapped(reducer, body)):
+        if total.ops.isdisjoint({"data", "call"}) and (step := swapped(reducer, body)):
             return step
         return datasums.close(reducer, context, total)
     if not forms.depends(body.form, body.name) and (body.high is not OO or not body.form.scale):
@@ -89,18 +91,32 @@ def _split(body: Body, shapes: list[Form]) -> Theorem:
     return body.splits(parts, "linearity of the sum")
 
 
-def _swapped(reducer: Reducer, body: Body) -> Theorem | None:
-    """Swap a double sum whose inner sum is stuck, if the other order can be summed."""
+def swapped(reducer: Reducer, body: Body) -> Theorem | None:
+    """Swap a double sum or product whose inner one is stuck, if the other order gets further."""
     inner = binders(body.term)
     if len(inner) != 1 or inner[0] is not body.term:
         return None
     try:
-        step = ranges.swap(body.outer, body.binder).because("swap the order of summation")
+        step = ranges.swap(body.outer, body.binder).because("swap the order")
     except Unproved:
         return None
     other = Body(body.outer, step.right)
     closed = reducer.reduce(other.context, other.term)
-    return step if closed and not any(other.name in found.free for found in binders(closed.right)) else None
+    left = [found for found in binders(closed.right) if other.name in found.free] if closed else []
+    return step if closed and not any(found.op == step.right.op for found in left) else None
+
+
+def termwise(reducer: Reducer, body: Body) -> Theorem | None:
+    """Take a finite sum, with the factors beside it, out of an integral or a series."""
+    inner = [found for found in binders(body.term) if body.name in found.free]
+    if len(inner) != 1 or inner[0].op != "Sum" or any(body.name in end.free or end is OO for end in inner[0].args[1:]):
+        return None
+    total, step = inner[0], None
+    if total is not body.term:
+        _, k, summand = body.context.inside(total, fresh(total.value, body.context.names | body.term.free))
+        whole = bind("Sum", k.value, replace(body.term, {total: summand}.get), *total.args[1:])
+        step = logic.under(body.outer, body.binder, body.name, reducer.equate(body.context, eq(body.term, whole)))
+    return chained(body.outer, step, ranges.termwise(body.outer, after(step, body.binder)).because("term by term"))
 
 
 def _telescoped(reducer: Reducer, body: Body) -> Theorem | None:

@@ -8,16 +8,18 @@ from typing import TYPE_CHECKING, NamedTuple
 from flint import fmpq
 
 from symbayes.kernel.algebra.ring import NOUGHT, UNITY, Form, constant
-from symbayes.kernel.analysis.derivatives import as_gammas
+from symbayes.kernel.analysis.derivatives import as_gammas, derivative
 from symbayes.kernel.build import integer, lt, ne
 from symbayes.kernel.errors import Unproved
 from symbayes.kernel.signs.sets import NEGATIVE, NULL, POSITIVE
-from symbayes.kernel.terms import HALF, ONE, OO, PI, Term, apply, bind, body_at, sym
+from symbayes.kernel.terms import HALF, ONE, OO, PI, Term, apply, bind, body_at, substitute, sym
 
 if TYPE_CHECKING:
     from symbayes.kernel.context import Context
 
 LOG = sym("#log")  # stands for log(n) in coefficients
+_DIGAMMA = [Form(fmpq(-1, d)) if d else NOUGHT for d in (0, 2, 12, 0)]  # the tails of both series, in powers of 1/x
+_STIRLING = [Form(fmpq(1, d)) if d else NOUGHT for d in (0, 12, 0, -360, 0)]
 
 
 class Expansion(NamedTuple):
@@ -129,7 +131,13 @@ class Asymptotics:
             self.context.check_defined(value)
             if any(self.log in factor.atoms for factor in x.c[0].factors) and not x.rate and not x.order.scale:
                 raise Unproved("No rule gives the limit of ", term, ".")
-            return Expansion({}, NOUGHT, [self.form(value)])
+            gap = self.add(x, self.scaled(self.constant(end), -1))
+            if gap.rate or gap.order.whole is None or gap.order.whole >= 0 or not gap.c[0].scale:
+                return Expansion({}, NOUGHT, [self.form(value)])
+            slopes = [apply(op, *term.args[:-1], self.n)]  # Taylor's series
+            while len(slopes) < min(self.length, 4):
+                slopes.append(derivative(slopes[-1], self.n.value) / len(slopes))
+            return self._series(gap, [self.form(substitute(f, {self.n.value: value.args[-1]})) for f in slopes])
         side = self.side(x)
         if not x.rate and self._sign(x.order) != POSITIVE:
             raise Unproved("No rule gives the limit of ", term, ".")
@@ -146,8 +154,8 @@ class Asymptotics:
             return self.scaled(lead._replace(c=lead.c[:1]), (-1) ** (order + 1) * factorial(order - 1))
         log = self.logarithm(x)
         if op == "digamma":
-            return self.add(log, self._series(inverse, [0, fmpq(-1, 2), fmpq(-1, 12), 0]))
-        tail = self._series(inverse, [0, fmpq(1, 12), 0, fmpq(-1, 360), 0])  # Stirling
+            return self.add(log, self._series(inverse, _DIGAMMA))
+        tail = self._series(inverse, _STIRLING)
         root = self.constant(self.form(apply("log", 2 * PI) / 2))
         return self.exp(
             self.add(self.mul(self.add(x, self.constant(Form(fmpq(-1, 2)))), log), self.scaled(x, -1), root, tail)
@@ -207,10 +215,10 @@ class Asymptotics:
             x.rate, x.order, [ring.add((x.c[j], y.c[j - steps])) if j >= steps else x.c[j] for j in range(size)]
         )
 
-    def _series(self, u: Expansion, weights: list[fmpq | int]) -> Expansion:
+    def _series(self, u: Expansion, weights: list[Form]) -> Expansion:
         """The sum of weights[j] * u^j, with an error of order u^len(weights), for u of negative whole order."""
         error = self.power(u, constant(len(weights)))
-        terms = [self.mul(self.constant(Form(fmpq(w))), self.power(u, constant(j))) for j, w in enumerate(weights) if w]
+        terms = [self.mul(self.constant(w), self.power(u, constant(j))) for j, w in enumerate(weights) if w.scale]
         return self.add(*terms, Expansion({}, self.ring.shift(error.order, 1), [NOUGHT]))
 
     def power(self, x: Expansion, exponent: Form) -> Expansion:

@@ -132,10 +132,10 @@ def reindex(context: Context, binder: Term, offset: Term, sign: int) -> Term:
 
 @rule
 def swap(context: Context, total: Term) -> Term:
-    """A finite double sum => the sum in the other order, over a rectangle or a triangle."""
-    _check_finite(context, total, "Sum")
+    """A finite double sum or product => the one in the other order, over a rectangle or a triangle."""
+    _check_finite(context, total, "Sum", "Product")
     inside, i, row = context.inside(total)
-    _check_finite(inside, row, "Sum")
+    _check_finite(inside, row, total.op)
     _, j, body = inside.inside(row)
     (low, high), (start, end) = total.args[1:], row.args[1:]
     if i.value not in start.free | end.free:
@@ -152,7 +152,21 @@ def swap(context: Context, total: Term) -> Term:
         else:
             across, down = (plus(low, offset), end), (low, minus(j, offset))
             context.check(le(end, plus(high, offset)))
-    return becomes(total, bind("Sum", j.value, bind("Sum", i.value, body, *down), *across))
+    return becomes(total, bind(total.op, j.value, bind(total.op, i.value, body, *down), *across))
+
+
+@rule
+def termwise(context: Context, binder: Term) -> Term:
+    """An integral or series of a finite sum, whose range does not move, => the sum of the integrals or series."""
+    require(binder.op in ("Integral", "Sum"), binder, " is not an integral or a series.")
+    _, x, total = context.inside(binder)
+    require(total.op == "Sum" and x.value not in total.args[1].free | total.args[2].free, "the range moves")
+    _check_finite(context, total, "Sum")
+    context.check_defined(bind(binder.op, x.value, ZERO, *binder.args[1:]))  # for an empty sum
+    k = sym(fresh(total.value, total.free | binder.free | {x.value}))
+    return becomes(
+        binder, bind("Sum", k.value, bind(binder.op, x.value, body_at(total, k), *binder.args[1:]), *total.args[1:])
+    )
 
 
 def telescope_goals(context: Context, binder: Term, name: str, partial: Term) -> tuple[Term, Context, Term]:

@@ -17,12 +17,13 @@ from symbayes.kernel.signs.sets import (
     NONZERO,
     NULL,
     POSITIVE,
+    flipped,
     of_power,
     of_product,
     of_sum,
     settled,
 )
-from symbayes.kernel.terms import HALF
+from symbayes.kernel.terms import HALF, ZERO, Term, apply
 
 if TYPE_CHECKING:
     from symbayes.kernel.signs.oracle import Signs
@@ -61,7 +62,7 @@ class Search:
     def _promising(self, factor: Factor) -> bool:
         if self.budget <= 0:
             return False
-        if factor.degree > 1 or any(_square_of(self.signs, atom) for atom in factor.atoms if atom.term.args):
+        if factor.degree > 1 or any(atom.term.op in ("Abs", "pow", "exp") for atom in factor.atoms):
             return True
         return any(m % polynomials.FIELD > 1 for poly, _ in self.signs.constraints for m in poly)
 
@@ -83,6 +84,8 @@ class Search:
             c = ring.coefficients(factor.poly, atom)
             if square := _square_of(self.signs, atom):
                 yield self._with_root(c, square, self.signs.of_factor(atom))
+            if atom.term.op == "exp" and len(c) == 2:
+                yield self._with_exponential(c, atom.term.args[0])
             for low in lows:
                 for high in highs:
                     yield self._between(c, low, high)
@@ -145,6 +148,15 @@ class Search:
                 return ANY
         reached = (not low[1] and ends[0] & NULL) or (not high[1] and ends[1] & NULL)
         return signs | NULL if reached else signs
+
+    def _with_exponential(self, c: list[Form], exponent: Term) -> int:
+        """The sign of a + b * exp(u), where a and b have opposite signs: compare logarithms."""
+        side = self._of(c[1])
+        if side not in (POSITIVE, NEGATIVE) or self._of(c[0]) != flipped(side):
+            return ANY
+        sizes = [part.scaled(1 if (side == POSITIVE) == bool(j) else -1) for j, part in enumerate(c)]
+        a, b = (ZERO if size.whole == 1 else apply("log", self.ring.term(size)) for size in sizes)
+        return of_product(side, self._of(self.signs.rational.form(exponent + b - a)))
 
     def _with_root(self, c: list[Form], square: Form, root: int) -> int:
         """The sign of a + b * r, where r >= 0 has a known square: compare the squares of the two parts."""

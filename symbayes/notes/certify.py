@@ -7,6 +7,8 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from flint import fmpq
+
 from symbayes.kernel.build import eq
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import Unproved
@@ -20,6 +22,8 @@ from symbayes.notes.points import ENTRIES, Sampler, satisfies
 from symbayes.notes.trial import Pair, Trial
 from symbayes.provers import search
 from symbayes.questions.explanation import method
+from symbayes.syntax.tex.calls import legible
+from symbayes.syntax.text import show
 
 
 class Proof(NamedTuple):
@@ -161,7 +165,12 @@ class _Instance:
             self.used.setdefault(name, {})[indices] = value
             return num(value)
         if op == "call":
-            return self.term(stand_in(term), bound)
+            value = _Instance(self.point).term(stand_in(term), bound)
+            if value.free or any(arg.free & bound.keys() for arg in term.args):
+                return self.term(stand_in(term), bound)
+            if isinstance(exact := value_at(value), fmpq):  # its own value is shown, and not those of its arguments
+                self.used[show(legible(term))] = {(): Fraction(int(exact.p), int(exact.q))}
+            return value
         if op in ("Sum", "Product") and term.args[2] is not OO and term.ops & {"data", "call"}:
             low, high = (self._whole(end, bound) for end in term.args[1:])
             if not 0 <= high - low < 200:
@@ -172,10 +181,10 @@ class _Instance:
         return make(op, tuple(self.term(arg, bound if place else inner) for place, arg in enumerate(term.args)), name)
 
     def _whole(self, term: Term, bound: Mapping[str, Term | None]) -> int:
-        text = str(value_at(self.term(term, bound)))
-        if not text.lstrip("-").isdigit():
+        value = value_at(self.term(term, bound))
+        if not isinstance(value, fmpq) or value.q != 1:
             raise Unproved()
-        return int(text)
+        return int(value.p)
 
     def witness(self) -> dict[str, Any]:
         found: dict[str, Any] = {}

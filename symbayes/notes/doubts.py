@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
 
-from symbayes.kernel.terms import ONE, Term, Text, apply, num, substitute, subterms, sym
+from symbayes.kernel.terms import ONE, Term, Text, apply, make, num, substitute, subterms, sym
 from symbayes.notes.estimate import Estimator, agree, tolerance
 from symbayes.notes.links import Link
+from symbayes.notes.points import Sampler
 from symbayes.notes.probability import is_density
 from symbayes.notes.trial import Trial
 from symbayes.syntax.tex.calls import legible, rewrite
 from symbayes.syntax.tex.names import letter_of
 from symbayes.syntax.text import show
 
-_LOOSE = re.compile(
-    r"up to|ignor|\bdrop|omit|neglect|approximat|asymptotic|\blarge\b|stirling|first.order|modulo|\bround"
-)
+_TOTALS = {
+    **dict.fromkeys("w p q pi theta omega phi f".split(), 1),
+    **dict.fromkeys("e r d c epsilon varepsilon".split(), 0),
+}
 
 
 def has_matrices(link: Link) -> bool:
@@ -47,6 +48,9 @@ def obstacles(trial: Trial) -> Iterator[Text]:
         for meaning in unfolding.meanings.of(node)[:1] if node.op in ("sym", "data") else ():
             if meaning.value is None and meaning.source:
                 yield "the definition of ", node, f" on line {meaning.source.place.line} could not be read"
+    for node, meaning in unfolding.chosen.items():
+        if node.op == "call" and meaning.source and meaning.source.section != at.section:
+            yield node, f" may no longer mean what line {meaning.source.place.line}, in another section, says"
     letters = {letter_of(name) for name in trial.free} | {name.partition("_")[0].rstrip("[]") for name in trial.free}
     for source, needed in knowledge.unread.in_force(letters, at):
         if needed <= letters:
@@ -57,6 +61,11 @@ def obstacles(trial: Trial) -> Iterator[Text]:
     for words, change in _hunches(trial):
         if any(trial.alike(change(left), change(right)) for left in trial.sides[0][:4] for right in trial.sides[1][:4]):
             yield "it seems to hold if ", *words
+    for total in _totals(trial):
+        sampler = Sampler(trial.sides[0][:1] + trial.sides[1][:1], [total, *trial.sampler.facts], [total])
+        left, right = (side[0] for side in trial.sides)
+        if total in sampler.facts and agree(*map(Estimator(sampler.first), (left, right)), tolerance(left, right)):
+            yield "it seems to hold if ", total
     if knowledge.mentions_binary and _holds_for_binary_data(trial):
         yield ("it seems to hold for data that are 0 or 1",)
 
@@ -68,6 +77,15 @@ def _hunches(trial: Trial) -> Iterator[tuple[Text, partial[Term]]]:
             yield (apply("eq", sym(p) + sym(q), 1),), partial(substitute, values={q: ONE - sym(p)})
     for base in (2, 10) if trial.knowledge.mentions_bits or not trial.free else ():
         yield (f"logarithms are to base {base}",), partial(rewrite, change=partial(_to_base, base))
+
+
+def _totals(trial: Trial) -> Iterator[Term]:
+    """That weights or chances add up to one, or residuals to zero."""
+    sums = [node for side in trial.sides for node in subterms(side[0]) if node.op in ("Sum", "Product")]
+    for node in sums[:4]:
+        for part in subterms(node.args[0]):
+            if part.op == "data" and part.args == (sym(node.value),) and letter_of(part.value) in _TOTALS:
+                yield apply("eq", make("Sum", (part, *node.args[1:]), node.value), _TOTALS[letter_of(part.value)])
 
 
 def _to_base(base: int, node: Term) -> Term | None:
@@ -147,8 +165,6 @@ def doubts(trial: Trial) -> Iterator[Text]:
     }
     if earlier and trial.alike(*(substitute(side[0], earlier) for side in trial.sides)):
         yield "it seems to hold if ", apply("and", *(apply("eq", sym(name), value) for name, value in earlier.items()))
-    if not trial.moving and _LOOSE.search(f"{at.before[-160:]} {at.after} {at.remarks}"):
-        yield ("the words around it allow for an approximation",)
     if any(
         node.op == "num" and not isinstance(node.value, int) for side in unfolding.written for node in subterms(side[0])
     ):

@@ -6,11 +6,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from symbayes.kernel.errors import OutOfTime, Unproved
-from symbayes.kernel.terms import BINDERS, Term, bind, make, subterms, sym
+from symbayes.kernel.terms import BINDERS, ZERO, Term, apply, bind, make, subterms, sym
 from symbayes.notes import certify, doubts, wording
 from symbayes.notes.knowledge import is_defining, is_listing
 from symbayes.notes.links import Link
 from symbayes.notes.meanings import Meaning, Meanings
+from symbayes.notes.probability import is_moment
 from symbayes.notes.question import Question
 from symbayes.notes.solving import solved, unknowns
 from symbayes.notes.steps import Step
@@ -44,6 +45,12 @@ def _equality(link: Link, timeout: float | None) -> Step:
     variables, *others = (link.variables or [[]]) if link.sign == PROPORTIONAL else [[]]
     if link.sign == PROPORTIONAL and not variables:
         return Step("skipped", ("The variable of the proportionality is not clear.",))
+    if variables and link.is_logarithmic and not link.subject:
+        exponentials = [[apply("exp", term) for term in side] for side in written]
+        if step := Question(link, exponentials, timeout, variables).proof():
+            return step
+    if link.is_alone and written[0][0].op in ("sym", "data") and not link.subject and written[1][0].size < 8:
+        return Question(link, written, timeout).proof() or _CONDITION  # an update, or a fixed point
     rearranged = _rearrangements(link, timeout)
     for question in rearranged:
         if step := question.proof():
@@ -90,9 +97,14 @@ def _head(link: Link, question: Question, name: Term) -> Step:
             return step
         return Step("definition", ("It gives ", name, f" a formula that agrees with line {used.source.place.line}."))
     step = question.refutation("repair" if claimed else "never", (1,))
-    if step.status == "refuted" or question.looks_equal or (claimed and source):
+    if step.status == "refuted" or question.looks_equal or (claimed and source) or _is_law(name, right[0]):
         return step
     return Step("definition", ("It defines ", name, f" anew, after line {source.place.line}.")) if source else defines
+
+
+def _is_law(name: Term, value: Term) -> bool:
+    """Whether this relates one moment to others, as Var(X + Y) = Var(X) + Var(Y) does, and so defines nothing."""
+    return is_moment(name) and name.args[0].op in ("add", "mul") and any(map(is_moment, subterms(value)))
 
 
 def _unproved(link: Link, question: Question) -> Step:
@@ -113,7 +125,9 @@ def _unproved(link: Link, question: Question) -> Step:
         substantial = min(left.size, right.size) > 4 or not left.free | right.free
         plain = (link.is_asserted or computed) and substantial and not (link.earlier or link.may_be_condition)
         step = question.refutation("usual" if plain or not link.is_alone else "repair")
-    return _CONDITION if step.status == "undecided" and not question.stuck else step
+    return (
+        _CONDITION if step.status == "undecided" and not question.stuck and (link.is_alone or right is ZERO) else step
+    )
 
 
 def _rearrangements(link: Link, timeout: float | None) -> list[Question]:
@@ -164,7 +178,7 @@ def _without_antiderivatives(written: list[list[Term]]) -> list[list[Term]]:
             return make(term.op, tuple(map(slope, term.args)))
         if "?" in term.free and term.op == "mul" and len(varying) == 1:
             return make("mul", tuple(slope(arg) if arg in varying else arg for arg in term.args))
-        return bind("Derivative", x, term, sym(x)) if x in term.free else make("num", (), 0)
+        return bind("Derivative", x, term, sym(x)) if x in term.free else ZERO
 
     return [list(map(slope, side)) for side in written]
 

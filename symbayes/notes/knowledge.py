@@ -126,7 +126,11 @@ class Knowledge:
             together = list(group)
             rows = [s for s in together if not s.chain.aside and not s.chain.lead and not is_defining(s)]
             for statement in together:
-                self._file(statement, len(rows) > 1 and statement in rows, len(rows) > 1 or statement.chain.implied)
+                self._file(
+                    statement,
+                    len(rows) > 1 and statement in rows,
+                    statement.chain.implied or any(row.position < statement.position for row in rows[:1]),
+                )
                 for node in nodes[statement]:
                     if node.op in ("Sum", "Product") and "?" not in node.args[2].free and "data" in node.ops:
                         self.ranges.add([node.value, *node.free], statement, node.args[1:])

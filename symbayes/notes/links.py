@@ -27,6 +27,11 @@ _CHANGING = re.compile(
     r"biased|redefin|convention|second|next|without|versus|whereas|special|set\b|setting"
 )
 
+_LOOSE = re.compile(
+    r"(up to|ignor|drop|omit|discard|modulo).{0,30}(constant|terms? (that|which|not|free|indep)|irrelevant)|neglect|"
+    r"approximat|asymptotically|for (large|small)|is (large|small)|stirling|(first|second|leading).order(?! cond)"
+)
+
 
 @dataclass(eq=False)
 class Link:
@@ -81,10 +86,11 @@ class Link:
             return bool(previous and re.search(r"rearrang|equivalently", at.before))
         statements = self.knowledge.document.statements[max(at.position - 4, 0) : at.position + 4]
         rows = [other for other in statements if other.passage == at.passage and not other.chain.aside]
-        told = (
-            re.search(r"solv|rearrang|to zero|root|invers", at.before) or sum(not is_defining(row) for row in rows) > 2
+        equations = sum(not is_defining(row) for row in rows)
+        told = re.search(r"solv|rearrang|to zero|root|invers", at.before) and not re.search(
+            "system|simultan", at.before
         )
-        return at.chain.implied or (bool(told) and not (is_defining(at) and is_defining(previous)))
+        return at.chain.implied or (len(rows) > 2 and equations > (0 if told else 2))
 
     @property
     def _sentence(self) -> str:
@@ -130,6 +136,20 @@ class Link:
         return bool(
             self.earlier and not any("Derivative" in t.ops for side in self.earlier.sides[-2:] for t in side.readings)
         )
+
+    @property
+    def is_logarithmic(self) -> bool:
+        """Whether the chain is of a log density, where people write a proportionality for a constant difference."""
+        first = [token.text for token in self.statement.head.tokens[:1]]
+        return (
+            first in (["log"], ["ell"], ["l"], ["LL"]) or re.search(r"log.?(lik|post|dens)", self._sentence) is not None
+        )
+
+    @property
+    def is_loose(self) -> bool:
+        """Whether the words around an equality allow for an approximation, or for a dropped constant."""
+        words = f"{self._sentence} {self.statement.after} {self.statement.remarks}"
+        return PROPORTIONAL not in self.statement.signs and _LOOSE.search(words) is not None
 
     @property
     def has_head(self) -> bool:

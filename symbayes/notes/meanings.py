@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from symbayes.kernel.terms import MINUS_OO, ONE, OO, TWO, ZERO, Term, apply, bind, data, make, substitute, subterms, sym
 from symbayes.notes import conventions, densities, probability
-from symbayes.notes.knowledge import Definition, Knowledge, is_attached, key_of
+from symbayes.notes.knowledge import Definition, is_attached, key_of
 from symbayes.notes.links import Link
 from symbayes.notes.statements import Statement
 from symbayes.syntax.tex.calls import UNSTATED, call, head_of, rewrite, separators_of
@@ -92,9 +92,12 @@ class Meanings:
                 and abs(source.paragraph - at.paragraph) > 0
                 and not is_attached(source, at)
             )
+            foreign = source.section != at.section or (value is not None and "call" in value.ops)
             doubt = f"{{}} may no longer mean what line {source.place.line} says"
             sure = node.op != "call" and source.section == at.section and not far and not definition.weak
-            yield Meaning(value, source, "", "" if sure else doubt, definition.weak or (far and node.op != "call"))
+            yield Meaning(
+                value, source, "", "" if sure else doubt, definition.weak or (node.op == "sym" and (far or foreign))
+            )
 
     def _reaches(self, node: Term, source: Statement, definition: Definition) -> bool:
         """Whether a definition is from another chain, and was not made for a special case that is over."""

@@ -28,6 +28,10 @@ def is_density(term: Term) -> bool:
     return head in ("p", "P", "pi", "q") or (head in ("f", "g", "h", "m") and "|" in separators_of(term))
 
 
+def is_conditional(term: Term) -> bool:
+    return is_density(term) and "|" in separators_of(term)
+
+
 def outside_moments(term: Term) -> frozenset[str]:
     """The names that occur outside every expectation, and so are constants."""
     if is_moment(term) or "call" not in term.ops:
@@ -129,6 +133,7 @@ def by_joints(term: Term) -> Term:
             "call", arguments, f"{'P' if head_of(term) == 'P' else 'p'}({','.join(shape for shape, _ in ordered)})"
         )
 
-    if len(events) > 2 or head_of(term) == "q":
+    positional = any(not terms[0].free for part in events for _, terms in part)  # as in P(0, 1)
+    if len(events) > 2 or positional or head_of(term) == "q":
         return term
     return joint(events[0] + events[1]) / joint(events[1]) if events[1:] else joint(events[0])

@@ -92,6 +92,8 @@ class Question:
             return _undecided("It rests on how one quantity depends on another, which the document does not say.")
         if any(map(doubts.is_rounding, trials)):
             return Step("skipped", ("The sides differ only by rounding.",))
+        if self.link.is_loose or (self.variables and self.link.is_logarithmic):
+            return _differ("the context allows for an approximation or a dropped constant")
         for obstacle in (obstacle for trial in trials[:MAX_TRIALS] for obstacle in doubts.obstacles(trial)):
             return _differ(*obstacle)
         for trial in trials[:MAX_TRIALS] if evidence != "never" else ():

@@ -75,13 +75,11 @@ def _without(term: Term, place: int) -> Term:
 
 
 def _edited(term: Term, edit: Edit) -> Iterator[Term]:
-    """Each edit of each part, the parts before the whole."""
-    yield from (changed for changed in edit(term) if changed.size < term.size)
+    yield from edit(term)
     if term.op not in ("data", "oo") and not (term.op == "neg" and term.args[0].op == "oo"):
         for place, arg in enumerate(term.args[: 1 if term.op == "Derivative" else None]):
             for changed in _edited(arg, edit):
                 yield make(term.op, (*term.args[:place], changed, *term.args[place + 1 :]), term.value)
-    yield from (changed for changed in edit(term) if changed.size >= term.size)
 
 
 def find(trial: Trial, sides: tuple[int, ...], evidence: bool) -> Repair | None:
@@ -99,7 +97,7 @@ def find(trial: Trial, sides: tuple[int, ...], evidence: bool) -> Repair | None:
             targets = [(at, term) for at, term in enumerate(trial.sides[1 - side]) if not math.isnan(estimate(term))]
             for term in written[side][reading : reading + 1] if targets else ():
                 whole = [term - 1, term + 1, -term] if evidence else [term * 2, term / 2]
-                for changed in (*_edited(term, edit), *whole):
+                for changed in sorted((*_edited(term, edit), *whole), key=lambda other: other.size):
                     candidate = trial.compared(trial.unfolding.apply(changed))
                     for other, target in targets:
                         if trial.alike(candidate, target):

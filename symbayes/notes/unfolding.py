@@ -16,8 +16,9 @@ from symbayes.syntax.tex.names import letter_of
 MAX_STATES = 48
 MAX_SIZE = 4000  # nodes in a side, once unfolded
 LINEARITY, PRODUCT_RULE = sym("linearity of expectation"), sym("the product rule")
-_LAWS = {LINEARITY: probability.is_moment, PRODUCT_RULE: probability.is_density}
+_LAWS = {LINEARITY: probability.is_moment, PRODUCT_RULE: probability.is_conditional}
 _NONE: frozenset[str] = frozenset()
+_OFTEN_RANDOM = frozenset("x y z e u theta epsilon varepsilon".split())
 _RANDOM_LETTERS = frozenset("XYZWUV")
 
 
@@ -69,7 +70,9 @@ class Unfolding:
         outside = frozenset().union(*map(probability.outside_moments, terms))
         random = {name.lower() for name in self.meanings.knowledge.random if name.rstrip("[]") in _RANDOM_LETTERS}
         inside = frozenset().union(*[term.free for term in terms]) - outside
-        usual = {name for name in inside if letter_of(name) in ("a", "b", "c", "n", "mu", "sigma")}
+        usual = {
+            name for name in inside if name[0].islower() and name[-1] != ")" and letter_of(name) not in _OFTEN_RANDOM
+        }
         if any(letter_of(name) in _RANDOM_LETTERS or name in random for name in inside):
             outside |= usual - self.meanings.knowledge.random
         outside -= {

@@ -8,7 +8,7 @@ from contextlib import suppress
 from symbayes.kernel.build import eq
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import OutOfTime, Unproved
-from symbayes.kernel.terms import BINDERS, ONE, ZERO, Term, Text, make, subterms, sym
+from symbayes.kernel.terms import BINDERS, ONE, ZERO, Term, Text, make, sym
 from symbayes.notes.certify import Proof, Refutation
 from symbayes.notes.repairs import Repair
 from symbayes.notes.trial import Trial
@@ -16,7 +16,7 @@ from symbayes.provers import search
 from symbayes.provers.tidy import tidy
 from symbayes.questions.explanation import at, listed
 from symbayes.syntax.tex.calls import legible, rewrite
-from symbayes.syntax.text import show
+from symbayes.syntax.text import sentence, show
 
 RELATIONS = {
     r"\approx": "An approximation",
@@ -32,14 +32,16 @@ def _uses(trial: Trial) -> Text:
     for node, meaning in trial.unfolding.chosen.items():
         if meaning.words or meaning.source:
             items.append(
-                meaning.words or f"{show(legible(node))} from line {meaning.source and meaning.source.place.line}"
+                meaning.words
+                or f"{show(legible(node)).replace('_)', ')')} from line {meaning.source and meaning.source.place.line}"
             )
     items += [f"the equation on line {source.place.line}" for source, _ in trial.constraints if trial.constrained]
     return (" It uses ", *listed(list(dict.fromkeys(items))), ".") if items else ()
 
 
 def proved(trial: Trial, proof: Proof, reading: Sequence[Term]) -> Text:
-    text = proof.method + _uses(trial)
+    method = sentence(proof.method).removeprefix("Proved: ")
+    text: Text = (method[0].upper() + method[1:], *_uses(trial))
     if trial.moving:
         text += (" The sides are proportional in ", *listed(list(map(sym, trial.moving))), ".")
     if reading:
@@ -65,12 +67,7 @@ def refuted(trial: Trial, found: Refutation) -> Text:
         text += (f"its value at {change}, but the right side is {right} times its own.",)
     else:
         text = (*place, f"{'the' if place else 'The'} left side is {left} and the right side is {right}.")
-    unknown = [node for side in trial.sides for node in subterms(side[0]) if node.op == "call"]
-    return (
-        text
-        + _uses(trial)
-        + ((" Arbitrary values stand for ", *listed(unknown[:1]), " and its like.") if unknown else ())
-    )
+    return text + _uses(trial)
 
 
 def _without_units(term: Term) -> Term | None:

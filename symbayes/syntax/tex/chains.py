@@ -125,7 +125,7 @@ def chains(tokens: Sequence[Token]) -> list[Chain]:
             goes_on = False
         elif first in RELATIONS:
             goes_on = True
-            if "&" in on_row and (new_row or (row_has_relation and column > 2)):
+            if "&" in on_row and (new_row or (current.signs and column > 2)):
                 current = columns.get(column, main if new_row else Chain())
             elif any(map(is_prose, on_row)) and not new_row:  # words that stand for a quantity, or a unit
                 cell = [next(token for token in breaks if is_prose(token.text)), *cell]

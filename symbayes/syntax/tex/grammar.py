@@ -162,7 +162,8 @@ class Grammar:
             if mark == "^":
                 term = self.raised(term, cursor.next().argument)
             else:
-                term = apply("factorial", term) if mark == "!" else term / 100
+                percent = num(Fraction(term.value) / 100) if term.op == "num" else term / 100
+                term = apply("factorial", term) if mark == "!" else percent
         return term
 
     def raised(self, base: Term, above: Nodes) -> Term:

@@ -101,7 +101,9 @@ def _subscripted(grammar: Grammar, letter: str, below: Nodes) -> tuple[str, list
     is_index = [bool({*running, *SIGNS} & {*leaves(part)}) and part[0].text not in SIGNS for part in parts]
     if family and len(parts) == 1:
         text = spelled("", below)[1:]
-        is_index[0] |= (text.isdigit() and text != "0") or text in tuple("nmkNKJ")
+        is_index[0] |= (text.isdigit() and (text != "0" or letter in grammar.notation.sequences)) or text in tuple(
+            "nmkNKJ"
+        )
     if letter == "E" or any(node.text in ("(", "|", r"\mid") for node in below) and not any(is_index):
         return spelled(letter, below), []
     labels = [node for part, index in zip(parts, is_index, strict=True) if not index for node in part]

@@ -20,6 +20,7 @@ class Notation:
     numbers: set[str] = field(default_factory=set)  # seen with no bracket after them
     functions: set[str] = field(default_factory=set)  # seen applied in a way that no product is written
     families: set[str] = field(default_factory=set)  # seen with an index that runs
+    sequences: set[str] = field(default_factory=set)  # seen with an index such as n + 1, and so may have an entry 0
     indices: set[str] = field(default_factory=lambda: {"i", "j"})
     variables: list[str] = field(default_factory=list)  # of integration
     matrices: bool = False
@@ -68,6 +69,7 @@ class Notation:
         marks = list(leaves(below))
         if not {"i", "j", "+", "-", *bound}.isdisjoint(marks) and len(marks) > ("+" in marks or "-" in marks):
             self.families.add(letter)
+            self.sequences.update([letter] * ("+" in marks or "-" in marks))
         name = spelled(letter, below)
         if name == "d" and (is_name(following.text) or following.text in BRACKETS):
             return  # perhaps a differential

@@ -37,11 +37,8 @@ def only_the_sum():
     sums = ["1 - 6*q1 - 15*q2 - 20*q3 - 15*q4 - 6*q5 - q6", "q1", "q2", "q3", "q4", "q5", "q6"]
     rows = [f"{number:06b}" for number in range(64)]
     yield sb.exchangeable(sb.JointTable({row: sums[row.count("1")] for row in rows}))
-    yield "Swaps of neighbours make every permutation. Swap trials `k` and `k + 1`:"
-    yield sb.prove(
-        "Sum(t[i], (i,1,k-1)) + t[k+1] + t[k] + Sum(t[i], (i,k+2,n)) = Sum(t[i], (i,1,n))",
-        assume="n in Z, k in Z, 1 <= k <= n - 1",
-    )
+    yield "Swaps of neighbours make every permutation. Swap trials `k` and `k + 1`, which leaves the later terms alone:"
+    yield sb.prove("Sum(t[i], (i,1,k+1)) = Sum(t[i], (i,1,k-1)) + t[k+1] + t[k]", assume="k in Z, k >= 1")
 
 
 @sb.exercise("A10. The urn is exchangeable")

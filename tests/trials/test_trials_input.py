@@ -136,6 +136,7 @@ def test_a_first_row_of_letters_is_no_header(tmp_path, header):
         ("seq,p\n01,1/2\n10,(1/2\n", "line 3: in the row 10"),
         ("seq,p\n01,N/A\n10,1\n", "line 2: N/A is not a probability"),
         ("seq,p\n01,02-Jan\n10,1/2\n", "line 2: 02-Jan is a date"),
+        ("t1,t2\n0,1\n1,0\n", "no column of probabilities"),
         ("seq,p\nHT,1/2\nth,1/2\n", "line 3: both T and t"),
         ("seq,p\n1.0,1/2\n0.0,1/2\n", "line 2: 1.0 is a number"),
     ],

@@ -135,6 +135,10 @@ class Exact:
             del self.ledger.findings[mark:]
 
 
+def complement(chance: Term) -> Term:
+    return num(1 - chance.value) if chance.op == "num" else 1 - chance
+
+
 def in_pairs(operation: Callable[[Value, Value], Value], items: list[Value]) -> Value:
     """Combine neighbours, round by round, so that large numbers meet only a few times."""
     while len(items) > 1:

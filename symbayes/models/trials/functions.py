@@ -8,11 +8,12 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from symbayes.kernel.build import eq, minus
+from symbayes.kernel.build import eq
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import InputError
 from symbayes.kernel.terms import Term, Text
 from symbayes.models.trials.base import MAX_ROWS, Trials
+from symbayes.models.trials.exact import complement
 from symbayes.models.trials.letters import BINARY, Path, bumped, read_letter, read_letters, read_size, spelled
 from symbayes.models.trials.rules import Rule
 from symbayes.syntax.inputs import Reader
@@ -49,7 +50,7 @@ class ListedRule(Rule):
         if state not in self.values:
             raise InputError(f"the rule has no value at {self.where(state)}")
         chances: Sequence[Term] = self.values[state]
-        return (minus(1, chances[0]), chances[0]) if self.letters == BINARY else chances
+        return (complement(chances[0]), chances[0]) if self.letters == BINARY else chances
 
     def describe(self) -> Text:
         return ("the function's rule",)
@@ -82,7 +83,7 @@ class FunctionRule(Trials):
             for state in layer:
                 values[state] = chances = self._chances(reader, state, blank.where(state))
                 if self.letters == BINARY:
-                    chances = (minus(1, chances[0]), *chances)
+                    chances = (complement(chances[0]), *chances)
                 if all(chance.op != "num" or chance.value >= 0 for chance in chances):
                     possible = [place for place, chance in enumerate(chances) if not _is_zero(chance)]
                     following.update(dict.fromkeys(blank.after(state, place) for place in possible))

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from symbayes.kernel.algebra.ring import Form
-from symbayes.kernel.build import eq, le, lt, minus, plus, power, times
+from symbayes.kernel.build import eq, le, lt, plus, power, times
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import InputError, Unproved
 from symbayes.kernel.terms import Term, Text, apply, bind, fresh, num, substitute, sym
 from symbayes.models.distributions import Atoms, Beta, Dirichlet, Distribution, Moments, Uniform, from_data
 from symbayes.models.distributions.vectors import OverCategories
 from symbayes.models.trials.base import Trials, needs
-from symbayes.models.trials.exact import Exact
+from symbayes.models.trials.exact import Exact, complement
 from symbayes.models.trials.letters import BINARY, Counts, Letter, Path, arrangements, read_letters
 from symbayes.models.trials.rules import every_state, names_in
 from symbayes.models.trials.urns import Urn
@@ -262,7 +262,7 @@ def _sticks(entries: Sequence[Term]) -> list[tuple[Term, Term]]:
 def _averaged(law: Distribution, s: Term, f: Term, taken: frozenset[str]) -> Term:
     """E[Z^s (1-Z)^f]."""
     if isinstance(law, Atoms):
-        return plus(*(times(weight, power(z, s), power(minus(1, z), f)) for z, weight in law.atoms))
+        return plus(*(times(weight, power(z, s), power(complement(z), f)) for z, weight in law.atoms))
     if isinstance(law, Moments):
         j = sym(fresh("j", taken))
         return bind("Sum", j.value, num(-1) ** j * apply("binomial", f, j) * law.moment_term(s + j), 0, f)

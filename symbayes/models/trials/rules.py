@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from symbayes.kernel.algebra.ring import Form
-from symbayes.kernel.build import eq, integer, le, minus, plus
+from symbayes.kernel.build import eq, integer, le, plus
 from symbayes.kernel.errors import InputError, Unproved
 from symbayes.kernel.evaluate import Undefined, value_at
 from symbayes.kernel.terms import ONE, ZERO, Term, Text, fresh, make, num, substitute, sym
 from symbayes.models.trials.base import Move, Trials
-from symbayes.models.trials.exact import Exact, at_point, listed
+from symbayes.models.trials.exact import Exact, at_point, complement, listed
 from symbayes.models.trials.letters import BINARY, Counts, Letter, Path, bumped, read_letters
 from symbayes.syntax.inputs import Reader
 from symbayes.syntax.text import show
@@ -252,7 +252,7 @@ class PredictiveRule(CountRule):
             self.own = ("n", *map(str, self.letters))
         else:
             chance = reader.expression(rule)
-            self.formulas, self.own = {0: minus(1, chance), 1: chance}, ("n", "s")
+            self.formulas, self.own = {0: complement(chance), 1: chance}, ("n", "s")
         self._accept(reader, list(self.formulas.values()), self.own)
 
     @staticmethod

@@ -31,6 +31,8 @@ def read_table(path: str | PathLike[str], assume: Any = None) -> JointTable:
     if not width:
         raise InputError(f"{path}: each row needs a sequence and its probability, as in 011,1/8")
     first = next(place for place, (_, cells) in enumerate(rows) if len(cells) > 1)
+    if all(_TRIAL.fullmatch(cell) and cell[-1].isdigit() for cell in rows[first][1]):
+        raise InputError(f"{path}, line {rows[first][0]}: the header names trials, but no column of probabilities")
     header = next(
         (place for place, (_, cells) in enumerate(rows[: first + 10]) if _is_header(cells, rows, place)), None
     )

@@ -211,10 +211,12 @@ class JointTable(Trials, Mapping[Path, Any]):
         return exact.form(self.rows.get(key, 0)) if len(key) == self.length else self.closing(exact, key)
 
     def compositions(self, exact: Exact, n: int) -> dict[Counts, Form]:
+        entries = {id(entry): entry for entry in self.rows.values()}  # by identity, since a fraction is slow to hash
+        uses = Counter(("".join(sorted(key[:n])), id(entry)) for key, entry in self.rows.items())
         parts: dict[Counts, list[Form]] = {}
         codes = self.encoded(self.letters)
-        for key, entry in self.rows.items():
-            parts.setdefault(tuple([key.count(code, 0, n) for code in codes]), []).append(exact.form(entry))
+        for (ordered, entry), repeats in uses.items():
+            parts.setdefault(tuple(map(ordered.count, codes)), []).append(exact.form(entries[entry]).scaled(repeats))
         return {counts: total for counts, forms in parts.items() if (total := exact.ring.add(forms)).scale}
 
     def describe(self) -> Text:

@@ -55,7 +55,7 @@ def _same_law(ledger: Ledger, models: Sequence[Any], facts: Sequence[Term], n: i
         found = compare(exact, first, second, n or 1)
         if isinstance(found, Mismatch):
             return found
-        if len(found) <= _SHOWN_SEQUENCES and first.symmetric and second.symmetric:
+        if len(found) <= _SHOWN_SEQUENCES and not (first.conditional and second.conditional):
             for side in found:
                 _show(exact, side, second)
         return (f"The two give each sequence of {n} trial{'s' * (n != 1)} the same probability.",)

@@ -16,7 +16,7 @@ from symbayes.models.trials.base import Trials, capital
 from symbayes.models.trials.chains import MarkovRule
 from symbayes.models.trials.exact import Exact
 from symbayes.models.trials.functions import ListedRule
-from symbayes.models.trials.letters import Path, arrangements, counted, read_sequence
+from symbayes.models.trials.letters import Path, arrangements, chance_of, counted, read_sequence
 from symbayes.models.trials.mixtures import Mixture
 from symbayes.models.trials.partitions import PitmanYor
 from symbayes.models.trials.questions import induction, symmetry
@@ -33,6 +33,7 @@ LONG = 64  # beyond this many trials, a proof for every n is tried first
 _MANY_CUSTOMERS = 10  # the same for partitions, whose states grow as 2^n
 _FURTHEST = 2000
 _SHOWN_CLASSES = 7
+_SHOWN_EXAMPLES = 9
 
 
 def exchangeable(
@@ -138,6 +139,10 @@ def _for_classes(
         )
     if plain and len(found) <= _SHOWN_CLASSES:
         _show_classes(exact, model, found)
+    elif not plain and len(possible := [side for side in found.values() if side.probability.scale]) <= _SHOWN_EXAMPLES:
+        exact.ledger.say(f"Sort the sequences into classes with {summary}. One from each class that can occur has")
+        for side in possible:
+            exact.ledger.say(chance_of(side.sequence), " = ", exact.term(side.probability), ".")
     rows = model.rows_for(length)
     things = "partitions" if isinstance(model, PitmanYor) else "sequences"
     every = f"all {rows:,}" if length <= 20 and rows < 10**6 * 2 else "all the"

@@ -126,7 +126,7 @@ def _hausdorff(ledger: Ledger, model: Trials, moments: Sequence[Fraction]) -> Te
 
 
 def _weight(matrix: Hankel) -> Term:
-    return times(power(sym("Z"), matrix.lower), power(minus(1, sym("Z")), matrix.upper))
+    return times(power(sym("Z"), matrix.lower), power(1 - sym("Z"), matrix.upper))
 
 
 def _mean(term: Term) -> Term:

@@ -152,7 +152,8 @@ def _query(
         if what == "independent":
             return _independence(sample, terms, plain)
         if what == "covariance":
-            name, result = sample.name("Cov", *terms), _covariance(sample, terms, plain)
+            name = sample.name("Var", terms[0]) if terms[0] is terms[1] else sample.name("Cov", *terms)
+            result = _covariance(sample, name, terms, plain)
         else:
             parts = terms[0].args if terms[0].op == "and" else terms
             name = sample.name("P" if what == "probability" else "E", *parts)
@@ -191,13 +192,13 @@ def _answer(
     return Verdict("proved", (why,), statement, answer=value)
 
 
-def _covariance(sample: Sample, terms: Sequence[Term], plain: Sequence[Term]) -> Form:
+def _covariance(sample: Sample, name: Term, terms: Sequence[Term], plain: Sequence[Term]) -> Form:
     exact = sample.exact
     means = {p: sample.mean(sample.name("E", t), p) for p, t in dict(zip(plain, terms, strict=True)).items()}
     both = sample.mean(sample.name("E", make("mul", tuple(terms))), make("mul", tuple(plain)))
     result = exact.ring.sub(both, exact.ring.mul([means[p] for p in plain]))
     written = exact.term(both) - make("mul", tuple(exact.term(means[p]) for p in plain))
-    exact.ledger.say(sample.name("Cov", *terms), " = ", written, " = ", exact.term(result), ".")
+    exact.ledger.say(name, " = ", written, " = ", exact.term(result), ".")
     return result
 
 

@@ -15,7 +15,7 @@ from symbayes.kernel.context import Context
 from symbayes.kernel.errors import Unproved
 from symbayes.kernel.evaluate import PRECISIONS, Evaluator, Undefined, precision
 from symbayes.kernel.facts import quantified
-from symbayes.kernel.terms import PROPOSITIONS, Number, Term, make, subterms
+from symbayes.kernel.terms import PROPOSITIONS, Number, Term, make, replace, subterms
 from symbayes.kernel.theorem import Theorem, require, rule
 
 # Rows (name, indices, value). A symbol has no indices; for data `x[]`, the row without any gives every other entry.
@@ -79,37 +79,38 @@ class Probe(Evaluator):
         return True
 
 
-def _failure(context: Context, claim: Term, point: Point, *steps: Theorem) -> tuple[Probe, Term | None]:
-    """The evaluator, with the undefined subterm, or with None if the claim is defined and false."""
-    require(claim.op in PROPOSITIONS and len(steps) <= 1, claim, " is not a proposition.")
+def _failure(context: Context, claim: Term, point: Point, *steps: Theorem) -> tuple[Probe, Term, Term | None]:
+    """The evaluator, the claim as it was evaluated, and the undefined subterm if there is one."""
+    require(claim.op in PROPOSITIONS, claim, " is not a proposition.")
     probe = Probe(point, context.ring.tick)
     require(claim.free | context.names <= probe.tables.keys(), "the point leaves a name without a value")
     require(all(not name.endswith(")") for name in claim.free), "an unknown function has no values")
-    for fact in dict.fromkeys(context.facts + (steps[0].context.facts if steps else ())):
+    for fact in dict.fromkeys(fact for known in (context, *[step.context for step in steps]) for fact in known.facts):
         require(probe.satisfies(fact), "the point does not satisfy ", fact)
-    if not steps:
-        try:
-            require(not probe.settles(claim), "the claim holds at the point")
-        except Undefined as failure:
-            return probe, failure.term
-        return probe, None
-    known = steps[0].claim
+    known = steps[0].claim if steps else claim
     if known.op == "undefined":
         require(known.args[0] in subterms(claim, bodies=False), "the claim does not depend on the undefined term")
-        return probe, known.args[0]
-    require(known.op == "becomes" and known.args[0] is claim, "the step is about another claim")
+        return probe, claim, known.args[0]
+    if known.op == "becomes":
+        require(known.args[0] is claim, "the step is about another claim")
+        same = known.args[1]
+    else:
+        require(all(step.claim.op == "eq" for step in steps), "a premise is not an equation")
+        same = replace(claim, {step.left: step.right for step in steps}.get)
     try:
-        require(not probe.settles(known.args[1]), "the claim holds at the point")
-    except Undefined:
-        raise Unproved("the step says nothing at the point") from None
-    return probe, None
+        require(not probe.settles(same), "the claim holds at the point")
+    except Undefined as failure:
+        require(known.op != "becomes", "the step says nothing at the point")
+        return probe, same, failure.term
+    return probe, same, None
 
 
 @rule
 def refute(context: Context, claim: Term, point: Point, *steps: Theorem) -> Term:
     """The claim fails somewhere in this very context: at `point` it is undefined, or false.
 
-    A premise, whose own assumptions the point satisfies too, may rewrite the claim or say that a part is undefined.
+    Premises, whose own assumptions the point satisfies too, may rewrite the claim, give the values of parts of it,
+    or say that a part is undefined.
     """
     _failure(context, claim, point, *steps)
     return make("fails", (claim,))
@@ -126,11 +127,10 @@ class Counterexample(NamedTuple):
 def counterexample(theorem: Theorem) -> Counterexample:
     """What a refutation found, for people."""
     claim, point, *steps = theorem.inputs
-    probe, culprit = _failure(theorem.context, claim, point, *steps)
+    probe, shown, culprit = _failure(theorem.context, claim, point, *steps)
     if steps and "data" in claim.ops:
         with suppress(Unproved, Undefined):
             probe.truth(claim, PRECISIONS[0])  # to learn which entries the claim itself reads
-    shown = steps[0].right if steps and culprit is None else claim
     if culprit is None and shown.op == "and":
         shown = next(part for part in shown.args if not probe.truth(part))
     witness = {}

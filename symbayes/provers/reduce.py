@@ -141,12 +141,17 @@ class Reducer:
 
     def first(self, attempts: Iterable[Callable[[], Theorem | None]], binder: Term) -> Theorem:
         """The first attempt that works. Of the failures, one that names a missing condition is the most useful."""
-        failure = Unproved("No closed form was found for ", binder, ".")
+        needed = None
         for attempt in attempts:
             try:
                 if step := attempt():
                     return step
             except Unproved as error:
-                if error.condition is not None and failure.condition is None and error.condition.op != "eq":
-                    failure = error
-        raise failure
+                if needed is None and error.condition and error.condition.op != "eq" and error.condition.free:
+                    needed = error.condition
+        hint = (
+            (": the method that fits needs ", needed, ", which was not shown.")
+            if needed and needed.free <= binder.free
+            else (".",)
+        )
+        raise Unproved("No closed form was found for ", binder, *hint, condition=needed)

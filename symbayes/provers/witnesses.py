@@ -203,8 +203,10 @@ class Refuter:
         if step and ANALYTIC.isdisjoint(step.right.ops):
             try:
                 return None if Probe(point, here.ring.tick).truth(step.right, self._most) else self._refute(point, step)
-            except Undefined:
-                pass
+            except Undefined:  # perhaps for want of a divisor: the parts' own values will tell
+                parts = [self.prover.reducer.reduce(here, binder) for binder in binders(self.claim)]
+                with suppress(Unproved):
+                    return self._refute(point, *[self.prover.equation(here, part) for part in parts if part])
         for binder in binders(self.claim):
             if not ANALYTIC.isdisjoint(binder.ops) and (proof := self._diverges(here, binder)):
                 return self._refute(point, proof)

@@ -58,8 +58,16 @@ def at(witness: dict[str, Any]) -> Text:
 def failure(found: Counterexample) -> Text:
     place = at(found.witness)
     if found.culprit is not None:
-        diverges = found.culprit.op in BINDERS and len(found.theorem.inputs) > 2
-        return (*place, found.culprit, " diverges." if diverges else " is undefined.")
+        diverges = (
+            found.culprit.op in BINDERS and len(found.theorem.inputs) > 2 and found.theorem.inputs[2].rule == "diverges"
+        )
+        return (
+            *place,
+            found.culprit,
+            (" diverges." if found.culprit.op in ("Sum", "Integral") else " does not exist.")
+            if diverges
+            else " is undefined.",
+        )
     if len(found.values) != 2:
         return (*place, "the claim is false." if place else "The claim is false.")
     left, right = (

@@ -24,6 +24,7 @@ from symbayes.syntax.text import show
 
 def support_of(scope: Scope, x: Term, limits: Sequence[Plated], plates: Plates, discrete: bool) -> Support:
     """The range that `limits` allow to x. They are no longer in the scope, which gets what they imply for the rest."""
+    lemmas, scope.lemmas = scope.lemmas, []  # they may rest on these very limits
     sides: dict[bool, list[Plated]] = {True: [], False: []}
     for limit in limits:
         if limit.term is not integer(x):
@@ -32,6 +33,7 @@ def support_of(scope: Scope, x: Term, limits: Sequence[Plated], plates: Plates, 
     low, high = (_tightest(scope, sides[is_lower], plates, is_lower) for is_lower in (True, False))
     if low is not MINUS_OO and high is not OO:
         _keep_nonempty(scope, Plated((le if discrete else lt)(low, high), plates), x)
+    scope.lemmas += lemmas
     return Support(low, high, discrete)
 
 
@@ -95,7 +97,9 @@ def _extreme(scope: Scope, bound: Plated, plates: Plates, is_lower: bool) -> Ter
         return bound.term
     if plates or scope.moves(bound.term):
         raise Unproved("The range of an unknown depends on each ", bound.term, ".")
-    name = sym(scope.fresh(f"{''.join(data_names(bound.term)[:1]) or 'x'}_{'max' if is_lower else 'min'}"))
+    stem = f"{[*data_names(bound.term), 'x'][0]}_{'max' if is_lower else 'min'}"
+    scope.taken |= scope.values.known.keys()  # an attempt that failed may have left a value under this name
+    name = sym(scope.fresh(stem))
     meaning = unfold(bound.term, scope.definitions)
     if meaning.free - {plate.name for plate in extra} <= scope.values.known.keys():
         found = scope.values.column(meaning, scope.values.rows(bound.plates))

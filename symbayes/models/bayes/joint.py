@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from symbayes.kernel.build import eq, minus, over, plus, times
 from symbayes.kernel.errors import InputError, Unproved
-from symbayes.kernel.terms import MINUS_OO, ONE, OO, ZERO, Term, data, substitute, sym
+from symbayes.kernel.terms import MINUS_OO, ONE, OO, ZERO, Term, data, substitute, subterms, sym
 from symbayes.models.bayes import simplex
 from symbayes.models.bayes.bounds import support_of
 from symbayes.models.bayes.plates import Plate, Plated, Plates, entries, relabel, separate
@@ -62,6 +62,7 @@ class Joint:
         for part, pool in ((moving, self.factors), (fixed, self.constants)):
             if part is not ONE:
                 pool.append(Plated(part, factor.plates))
+        self.setting.check_possible(Plated(fixed, factor.plates))
 
     def _add_density(self, statement: Statement) -> None:
         density = statement.density()
@@ -172,7 +173,7 @@ class Joint:
         for factor in factors:
             if factor.plates != plates:
                 raise Unproved("The unknowns in ", factor.term, " do not part along a plate.")
-        return x, times(*(factor.term for factor in factors)), support
+        return x, self._tidied(times(*(factor.term for factor in factors)), x, plates), support
 
     # Removing unknowns
 
@@ -188,11 +189,23 @@ class Joint:
                         parts = self._collapsed(parts, ())
                 for part in parts:
                     self.add(part)
-            waiting = sorted((s for s in reversed(self.unknown.values()) if s.name not in keep), key=_urgency)
+            waiting = sorted((s for s in reversed(self.unknown.values()) if s.name not in keep), key=self._urgency)
             if not any(self._tries(statement) for statement in waiting):
                 if not waiting or not (waiting[0].plates or waiting[0].vector):
                     return waiting
                 self.remove(waiting[0], closed=False)
+
+    def _urgency(self, statement: Statement) -> tuple[int, ...]:
+        """Plates first, the deepest before the others; then vectors; then what may be Gaussian; sums last.
+
+        Among equals, the unknown in the fewest powers leaves the shortest formulas behind.
+        """
+        low, high, discrete = statement.law.support
+        kind = (0, 0, 0) if statement.vector else (1, discrete, (low, high) != (MINUS_OO, OO))
+        nodes = (node for factor in self.factors if statement.key in factor.term.free for node in subterms(factor.term))
+        uses = sum(node.op == "pow" and statement.key in node.free for node in nodes)
+        uses += sum(statement.key in self.unknown[name].needs for name in self.sealed)
+        return -len(statement.plates), *kind, 0 if statement.plates or statement.vector else uses
 
     def _tries(self, statement: Statement) -> bool:
         try:
@@ -218,7 +231,6 @@ class Joint:
             elif closed:
                 law, mass = self._total(kernel, x, support, statement)
             else:
-                kernel = self.tidied(kernel, x, plates)
                 law, mass = None, total(kernel, x, support)
                 self.unevaluated.append(Plated(mass, plates))
             self.add(Plated(mass, plates))
@@ -235,7 +247,7 @@ class Joint:
         elif statement.vector and isinstance(law, VectorValued):
             self._single_out_share(statement, law)
 
-    def tidied(self, kernel: Term, x: Term, plates: Plates) -> Term:
+    def _tidied(self, kernel: Term, x: Term, plates: Plates) -> Term:
         """A kernel with its like factors combined. Whatever does not hold x goes back to the pool."""
         scope = self.scope
         with suppress(Unproved), scope.attempt():
@@ -257,7 +269,7 @@ class Joint:
         if points := values_of(support):
             added = plus(*(substitute(kernel, {x.value: point}) for point in points))
             mass = scope.guess(plates, lambda guess: guess.neat(added))
-            scope.equate(whole, mass, plates, ("Add up the cases.",))
+            scope.equate(whole, mass, plates, ("Add up the cases:",))
             return None, mass
         shifted = support.discrete and support.low is not ZERO
         try:
@@ -365,9 +377,3 @@ class Joint:
         self.factors += others
         scope.limits += local.limits
         return local.x, law
-
-
-def _urgency(statement: Statement) -> tuple[int, ...]:
-    """Plates first, the deepest before the others; then vectors; then what may be Gaussian; sums last."""
-    low, high, discrete = statement.law.support
-    return -len(statement.plates), *((0,) if statement.vector else (1, discrete, (low, high) != (MINUS_OO, OO)))

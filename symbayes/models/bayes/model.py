@@ -45,12 +45,20 @@ class Model(Displayed):
         given: Any = (),
         *,
         data: Data = None,
+        equals: Distribution | None = None,
         assume: Any = None,
         timeout: float | None = DEFAULT_TIMEOUT,
     ) -> Verdict:
-        """The law of one variable, or of an entry such as `"mu[1]"`, with every variable not given integrated out."""
-        with self._asking(of, given, data, assume) as (asked, symbols):
-            verdict = ask("law", {**self._described(asked), "of": asked.of}, timeout, symbols)
+        """The law of one variable, or of an entry such as `"mu[1]"`, with every variable not given integrated out.
+
+        With `equals`, the verdict is on the claim that the law has that family and those parameters.
+        """
+        if not isinstance(equals, Distribution | None):
+            raise InputError(f"equals takes a distribution, such as Beta(1, 2), not {type(equals).__name__}")
+        with self._asking(of, given, data, [assume, equals and equals.facts]) as (asked, symbols):
+            described = {**self._described(asked), "of": asked.of, "equals": equals and equals.to_data()}
+            symbols |= equals.symbols if equals else {}
+            verdict = ask("law", described, timeout, symbols)
         answer = verdict.answer
         if isinstance(answer, dict):
             return replace(verdict, answer={label: law.with_symbols(symbols) for label, law in answer.items()})

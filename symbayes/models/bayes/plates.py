@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from typing import NamedTuple
 
-from symbayes.kernel.build import integer, le, minus, over, plus, times
+from symbayes.kernel.build import integer, le, minus, over, plus, power, times
 from symbayes.kernel.errors import Unproved
 from symbayes.kernel.terms import BINDERS, ONE, Term, bind, body_at, data, fresh, make, substitute, subterms, sym
 
@@ -138,19 +139,23 @@ Definitions = Mapping[str, tuple[Term, Term]]  # by key: the name, with its indi
 
 def unfold(term: Term, definitions: Definitions) -> Term:
     """Put each name's meaning in its place. A name for a square root is squared as it goes."""
+    free = {own for name, body in definitions.values() for own in body.free - name.free}
+
+    @cache
+    def unfolded(part: Term) -> Term:
+        return rewrite(part, meaning, definitions, free)
 
     def meaning(node: Term) -> Term | None:
         if node.op == "pow" and node.args[1].op == "num" and node.args[1].value % 2 == 0:
             root, half = meaning(node.args[0]), node.args[1].value // 2
-            return None if root is None or root.op != "sqrt" else root.args[0] if half == 1 else root.args[0] ** half
+            return None if root is None or root.op != "sqrt" else power(root.args[0], half)
         if node.op not in ("sym", "data") or key(node) not in definitions:
             return None
         name, body = definitions[key(node)]
-        indices = {index.value: unfold(arg, definitions) for index, arg in zip(name.args, node.args, strict=True)}
-        return substitute(unfold(body, definitions), indices)
+        indices = {index.value: unfolded(arg) for index, arg in zip(name.args, node.args, strict=True)}
+        return substitute(unfolded(body), indices)
 
-    free = {own for name, body in definitions.values() for own in body.free - name.free}
-    return rewrite(term, meaning, definitions, free)
+    return term if term.free.isdisjoint(definitions) else unfolded(term)
 
 
 def apart(term: Term, outer: frozenset[str] = frozenset()) -> Term:

@@ -4,34 +4,37 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from symbayes.kernel.build import eq, times
+from symbayes.kernel.build import times
 from symbayes.kernel.errors import InputError, Unproved
 from symbayes.kernel.evaluate import Undefined
-from symbayes.kernel.terms import ONE, Term, Text, data, make, num, substitute, subterms, sym
+from symbayes.kernel.terms import Term, Text, data, make, substitute, sym
 from symbayes.models.bayes import propriety, simplex, sizes
+from symbayes.models.bayes.answers import at_data, compared, explained
 from symbayes.models.bayes.joint import Joint
-from symbayes.models.bayes.plates import key
 from symbayes.models.bayes.recognition import by_cases, factorise, values_of
-from symbayes.models.bayes.scope import Scope
 from symbayes.models.bayes.setting import Question, Setting
 from symbayes.models.bayes.statements import Statement, read_statements
-from symbayes.models.bayes.values import Rows, Values, as_term
-from symbayes.models.distributions import FAMILIES, Distribution, Kernel, Support, Vector
+from symbayes.models.bayes.values import Values, as_term
+from symbayes.models.distributions import FAMILIES, Distribution, Kernel, from_data
 from symbayes.models.distributions.unnamed import DiscreteKernel
 from symbayes.questions.display import given as conditional
 from symbayes.questions.ledger import Ledger, question
 from symbayes.questions.verdict import Verdict
-from symbayes.syntax.text import show
+from symbayes.syntax.parse import parse_expression
 
 MAX_WRITTEN_OUT = 400  # entries of all plates together, where they cannot be handled a plate at a time
 
 
 @question("law")
-def law(ledger: Ledger, model: str, assume: Any, of: Term, given: Any, data: Mapping[str, Any]) -> Verdict:
-    return _answer(ledger, Question(read_statements(model), assume, of, given, data), _law)
+def law(
+    ledger: Ledger, model: str, assume: Any, of: Term, given: Any, data: Mapping[str, Any], equals: Any = None
+) -> Verdict:
+    asked = Question(read_statements(model), assume, of, given, data)
+    return _answer(ledger, asked, partial(_law, claimed=equals and from_data(equals)))
 
 
 @question("evidence")
@@ -66,23 +69,29 @@ def _answer(ledger: Ledger, asked: Question, derive: Callable[[Ledger, Question]
         verdict: Verdict = either_way(ledger, asked, derive)
     except propriety.Improper as failure:
         conditions = tuple(failure.scope.conditions)
-        return Verdict("refuted", failure.why, _statement(asked), conditions, witness=failure.witness, undefined=True)
+        return Verdict(
+            "refuted", failure.why, (*_model(asked), *_task(asked)), conditions, witness=failure.witness, undefined=True
+        )
     except Undefined:
         raise InputError("the model's formulas have no value at these data") from None
-    return Verdict(verdict.status, verdict.why, _statement(asked), verdict.conditions, answer=verdict.answer)
+    return replace(verdict, statement=(*_model(asked), *(verdict.statement or _task(asked))))
 
 
 def _givens(asked: Question) -> list[Term]:
     names = {statement.name for statement in asked.statements}
-    held = (sym(name) for name in asked.data if name.partition("[")[0] in names and "[" not in name)
+    held = (parse_expression(name) for name in asked.data if name.partition("[")[0] in names)
     return list(dict.fromkeys((*asked.given, *held)))
 
 
-def _statement(asked: Question) -> Text:
+def _model(asked: Question) -> Text:
     lines = [part for statement in asked.statements for part in (*statement.display(), "; ")][:-1]
+    return ("Let ", *lines, ". ")
+
+
+def _task(asked: Question) -> Text:
     if asked.of is None:
-        return ("The model is ", *lines, ". Find ", make("call", tuple(_givens(asked)), "p"), ".")
-    return ("The model is ", *lines, ". Find the law of ", conditional(asked.of, *_givens(asked)), ".")
+        return ("Then the marginal likelihood ", make("call", tuple(_givens(asked)), "p"), " is finite, and as below.")
+    return ("Then ", conditional(asked.of, *_givens(asked)), " has a proper law, as below.")
 
 
 def start(ledger: Ledger, asked: Question, whole: bool = False) -> Joint:
@@ -94,46 +103,36 @@ def start(ledger: Ledger, asked: Question, whole: bool = False) -> Joint:
     return joint
 
 
-def _law(ledger: Ledger, asked: Question) -> Verdict:
+def _law(ledger: Ledger, asked: Question, claimed: Distribution | None) -> Verdict:
     joint = start(ledger, asked)
     scope, target = joint.scope, joint.target
     left = joint.eliminate(keep=[target.value])
-    found = None
+    found, doubt = None, None
     if not left and not joint.unevaluated:
         with suppress(Unproved), scope.attempt(joint):
             found = named_law(joint, joint.unknown[target.value])
-    caveat: Text = ()
-    status = "proved"
+    almost_surely = not asked.data and all(statement.law.proper for statement in joint.setting.unknown)
     if found is None:
-        doubt = _check_proper(ledger, asked, joint)
+        doubt = None if almost_surely else _check_proper(ledger, asked, joint)
         found = _kernel(joint, left, target)
-        proper_priors = all(statement.law.proper for statement in joint.setting.unknown)
-        if not isinstance(found, Kernel):
-            pass
-        elif doubt is None and proper_priors and not asked.data:
-            caveat = (" The priors are proper, so it has a finite total for almost all data.",)
-        elif doubt is not None:
-            status, caveat = "undecided", (" ", *doubt.why)
-    answer = _at_data(scope, found, asked)
-    subject = conditional(_entry(joint, asked), *_givens(asked))
-    shown = found if isinstance(answer, dict) or not asked.data else answer
+    answer = at_data(scope, found, asked)
+    generic = [sym(plate.name) for plate in scope.generic]
+    subject = conditional(
+        data(joint.setting.owner(target.value), *generic) if generic else asked.of or target, *_givens(asked)
+    )
     if isinstance(found, Kernel):
-        why: Text = ("The density of ", subject, " is proportional to ", found.terms[0], ", of no named family.")
+        why: Text = ("The density of ", subject, " is of no named family. It is proportional to ", found.terms[0])
+        why += explained(scope, found.terms[0])
+        why += (" The priors are proper, so its total is finite for almost all data.",) * almost_surely
     else:
-        why = (subject, " ~ ", shown.term(), ".")
-    notes = [
-        part
-        for name, text in scope.extremes.items()
-        if name not in scope.values.known
-        for part in (" Here ", *text, ".")
-    ]
-    generic = [fact for plate in scope.generic for fact in plate.holds(sym(plate.name)) if not isinstance(answer, dict)]
-    return Verdict(status, (*why, *notes, *caveat), conditions=(*scope.conditions, *generic), answer=answer)  # type: ignore[arg-type]
-
-
-def _entry(joint: Joint, asked: Question) -> Term:
-    of = asked.of or ONE
-    return data(of.value, *(sym(plate.name) for plate in joint.scope.generic)) if joint.scope.generic else of
+        shown = answer if asked.data and isinstance(answer, Distribution) else found
+        why = (subject, " ~ ", shown.term(), *explained(scope, shown.term()))
+    ranges = [fact for plate in scope.generic for fact in plate.holds(sym(plate.name))]
+    conditions = (*scope.conditions, *ranges * isinstance(answer, Distribution))
+    if doubt is not None:
+        return Verdict("undecided", (*why, " ", *doubt.why), conditions=conditions, answer=answer)
+    verdict = Verdict("proved", why, conditions=conditions, answer=answer)
+    return verdict if claimed is None else compared(scope, verdict, subject, claimed)
 
 
 def named_law(joint: Joint, statement: Statement) -> Distribution:
@@ -152,7 +151,6 @@ def named_law(joint: Joint, statement: Statement) -> Distribution:
     x, kernel, support = joint.kernel(statement)
     if kernel is None:
         return statement.law
-    scope.ledger.say("What is left is a function of ", x, ".")
     if statement.law.family in ("Bernoulli", "Categorical") and values_of(support):
         return by_cases(scope, kernel, x, support)
     law = factorise(scope, kernel, x, support, (), statement.law.family, shown=True)[0]
@@ -163,8 +161,6 @@ def named_law(joint: Joint, statement: Statement) -> Distribution:
 
 def _check_proper(ledger: Ledger, asked: Question, joint: Joint) -> Unproved | None:
     """Raise `Improper` if the posterior is; otherwise return the doubt that remains, if there is one."""
-    if not asked.data and all(statement.law.proper for statement in joint.setting.unknown):
-        return None
     kept = list(ledger.findings)
     ledger.findings.clear()
     doubt = None
@@ -188,46 +184,11 @@ def _kernel(joint: Joint, left: list[Statement], target: Term) -> Distribution:
     if statement.vector:
         raise Unproved("The vector ", target, " has a law of no known family: ask for one entry of it.")
     x, kernel, support = joint.kernel(statement)
-    kernel = joint.tidied(kernel or statement.law.density_term(x), x, ())
+    kernel = kernel or statement.law.density_term(x)
     if statement.law.family in ("Bernoulli", "Categorical"):
         with suppress(Unproved), joint.scope.attempt():
             return by_cases(joint.scope, kernel, x, support)
     return (DiscreteKernel if support.discrete else Kernel).of(kernel, x, support.low, support.high)
-
-
-def _at_data(scope: Scope, law: Distribution, asked: Question) -> Distribution | dict[str, Distribution]:
-    """A law in the model's own names, at the data. For a whole plate with data, each entry's law."""
-    values = scope.values
-    parts = [term for part in law.terms for term in (part.entries if isinstance(part, Vector) else (part,))]
-    named = [node for term in parts for node in subterms(term) if node.op == "sym" and key(node) in scope.definitions]
-    stated = (
-        [eq(name, values.at(scope.meaning(name))) for name in dict.fromkeys(named)]
-        if asked.data and not scope.generic
-        else []
-    )
-    if stated := [fact for fact in stated if fact.args[1].size < 12]:
-        scope.ledger.say("At the data, ", *[part for fact in stated for part in (fact, ", ")][:-1], ".")
-    law = law.mapped(scope.meaning)
-    if not scope.generic or not asked.data:
-        return law.mapped(values.at)
-    try:
-        rows = values.rows(scope.generic)
-    except Unproved:
-        return law.mapped(values.at)
-    columns: dict[Term, list[Any]] = {}
-
-    def entry(row: int, term: Term) -> Term:
-        if term not in columns:
-            columns[term] = values.column(term, rows)
-        return as_term(columns[term][row])
-
-    return {label: law.mapped(partial(entry, row)) for row, label in enumerate(labels(asked, rows))}
-
-
-def labels(asked: Question, rows: Rows) -> list[str]:
-    """The entries of the plate that is asked for."""
-    name = asked.of.value if asked.of else ""
-    return [show(data(name, *row)) for row in zip(*rows.columns.values(), strict=True)]
 
 
 def _evidence(ledger: Ledger, asked: Question) -> Verdict:
@@ -245,16 +206,11 @@ def _evidence(ledger: Ledger, asked: Question) -> Verdict:
     if "Integral" not in value.ops:
         with suppress(Unproved):
             neat = scope.guess((), lambda guess: guess.neat(value))
-            scope.equate(value, neat, (), ("Collect the factors.",))
+            scope.equate(value, neat, (), ("Collect the factors:",))
             value = neat
     answer = scope.values.at(scope.meaning(value))
-    improper = any(not statement.law.proper for statement in joint.setting.statements)
-    note = " An improper prior has no natural constant, so this depends on the one that its family states." * improper
-    why = (make("call", tuple(_givens(asked)), "p"), " = ", answer if answer.size < value.size else value, "." + note)
-    notes = [
-        part
-        for name, text in scope.extremes.items()
-        if name not in scope.values.known
-        for part in (" Here ", *text, ".")
-    ]
-    return Verdict("proved", (*why, *notes), conditions=tuple(scope.conditions), answer=answer)
+    shown = min(answer, value, key=lambda term: term.size)
+    why = (make("call", tuple(_givens(asked)), "p"), " = ", shown, *explained(scope, shown))
+    if any(not statement.law.proper for statement in joint.setting.statements):
+        why += (" An improper prior has no natural constant, so this rests on the one that its family states.",)
+    return Verdict("proved", why, conditions=tuple(scope.conditions), answer=answer)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from symbayes.kernel.build import eq, lt, negate, over, plus, times
+from symbayes.kernel.build import eq, lt, minus, negate, over, plus, times
 from symbayes.kernel.errors import Unproved
 from symbayes.kernel.terms import (
     MINUS_OO,
@@ -22,9 +22,10 @@ from symbayes.kernel.terms import (
     sym,
 )
 from symbayes.models.bayes.guess import shapes
-from symbayes.models.bayes.guess.squares import one_square
+from symbayes.models.bayes.guess.squares import Completed, one_square
 from symbayes.models.bayes.guess.sums import Guesser
 from symbayes.models.bayes.plates import Plates, separate
+from symbayes.models.bayes.products import complete_square
 from symbayes.models.bayes.scope import Scope
 from symbayes.models.distributions import Bernoulli, Categorical, Distribution, Support, Vector, from_data
 
@@ -64,9 +65,20 @@ def factorise(
         raise Unproved("The guess ", law.term(), " does not fit the range of ", x, ".")
     for need in law.requirements():
         scope.need(need, plates)
-    title = ("As a function of ", x, ", this is a constant times the density of ", law.term(), ".")
-    scope.equate(kernel, times(fixed, moving, law.density_term(x)), plates, title)
-    _prove_normalised(scope, law, ("That density is normalised.",) if shown else None)
+    scope.equate(kernel, times(fixed, moving, law.density_term(x)), plates)
+    mass = times(fixed, moving)
+    scope.ledger.say(
+        "As a function of ",
+        x,
+        ", ",
+        kernel,
+        " is ",
+        *(mass, " times ") * (mass is not ONE),
+        "the density of ",
+        law.term(),
+        ".",
+    )
+    _prove_normalised(scope, law, ("Any density of that family is normalised:",) if shown else None)
     return law, times(moving, left), fixed
 
 
@@ -75,19 +87,23 @@ def _complete_square(scope: Scope, kernel: Term, x: Term, plates: Plates) -> tup
     exponentials, others = separate(kernel, lambda part: part.op == "exp")
     if x.value not in others.free and exponentials.op in ("exp", "mul"):
         parts = exponentials.args if exponentials.op == "mul" else (exponentials,)
-        quadratics = [plus(*(negate(part.args[0]) for part in parts))]
+        quadratics = [minus(0, plus(*(part.args[0] for part in parts)))]
     else:
         quadratics = [node for node in subterms(kernel, bodies=False) if node.op == "add" and x.value in node.free]
         bases = {node.args[0] for node in subterms(kernel, bodies=False) if node.op in ("pow", "sqrt")}
         quadratics = [node for node in quadratics if node in bases and exponentials is ONE][:1]
-    for quadratic in quadratics:
-        found = scope.guess(plates, partial(one_square, term=quadratic, x=x, is_base=exponentials is ONE))
-        if found and x.value not in found[1].free:
-            square, rest = found
-            scope.equate(quadratic, plus(square, rest), plates, ("Complete the square in ", x, "."))
-            if exponentials is ONE:
-                return replace(kernel, {quadratic: plus(rest, square)}.get), ONE
-            return times(others, apply("exp", negate(square))), ONE if rest is ZERO else apply("exp", negate(rest))
+    for old in quadratics:
+        new, form, is_base = old, None, exponentials is ONE
+        while (form is None or x.value in form.rest.free) and (
+            found := scope.guess(plates, partial(one_square, term=new, x=x, is_base=is_base))
+        ):
+            form = Completed(*found)
+            new = complete_square(scope, new, form, x, plates)
+        if is_base:
+            return replace(kernel, {old: new}.get), ONE
+        if form is not None and x.value not in form.rest.free:
+            left = ONE if form.rest is ZERO else apply("exp", negate(form.rest))
+            return times(others, apply("exp", negate(form.square(x)))), left
     return kernel, ONE
 
 
@@ -122,7 +138,7 @@ def by_cases(scope: Scope, kernel: Term, x: Term, support: Support) -> Distribut
     scope.need(lt(0, plus(*weights)))
     chances = []
     for value, weight in list(zip(values_of(support), weights, strict=True))[support.low is ZERO :]:
-        title = ("The chance that ", eq(x, value), " is its share of the total.")
+        title = ("The chance that ", eq(x, value), " is its share of the total:")
         share = over(weight, plus(*weights))
         chance = scope.guess((), partial(shapes.simplest, term=share))
         scope.equate(share, chance, (), title)

@@ -11,17 +11,18 @@ from contextlib import contextmanager, suppress
 from copy import copy
 from typing import Any, TypeVar
 
-from symbayes.kernel.build import eq, le, lt, opposite
+from symbayes.kernel.build import eq, le, lt
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import InputError, Unproved
 from symbayes.kernel.evaluate import Undefined
 from symbayes.kernel.facts import quantified
 from symbayes.kernel.signs.sets import NEGATIVE, NULL, POSITIVE
-from symbayes.kernel.terms import RELATIONS, Term, Text, subterms, sym
+from symbayes.kernel.terms import Term, Text, subterms, sym
 from symbayes.models.bayes.guess.sums import Guesser, signs_for
 from symbayes.models.bayes.plates import Plated, Plates, apart, key, stems, unfold
-from symbayes.models.bayes.values import Rows, Values
+from symbayes.models.bayes.values import Values
 from symbayes.models.distributions import Distribution
+from symbayes.models.distributions.base import certainly_false
 from symbayes.questions.ledger import Ledger
 
 Found = TypeVar("Found")
@@ -84,24 +85,31 @@ class Scope:
                 facts.append(universal)
         return facts
 
+    @property
+    def known(self) -> int:
+        """A count that grows with each new fact."""
+        return len(self.facts) + len(self.local)
+
     def context(self, plates: Plates = (), region: bool = True) -> Context:
         return self.ledger.context(self.premises(plates, region))
 
     def record(self, fact: Plated) -> None:
         """Keep a fact that was shown for each index in range. Out of range, a name's entries are ours to choose."""
-        plates = tuple(plate for plate in fact.plates if plate.name in fact.term.free)
+        others = fact.term.free - {plate.name for plate in fact.plates}
+        about_a_name = len(others) == 1 and others <= self.definitions.keys() and others != fact.term.free
         if self.moves(fact.term):
             self.lemmas.append(fact)
-        elif not fact.plates or (not plates and self.context(region=False).holds(fact.term)):
+        elif not fact.plates:
             self.facts.append(fact.term)
-        elif (
-            len(fact.term.free - {plate.name for plate in plates}) == 1
-            and not fact.term.free.isdisjoint(self.definitions)
-            and plates
-        ):
-            self.facts.append(fact.universal() or fact.term)
+        elif about_a_name and (universal := fact.universal()):
+            self.facts.append(universal)
+        elif others == fact.term.free and self._is_filled(fact.plates):
+            self.facts.append(fact.term)
         else:
             self.local.append(fact)
+
+    def _is_filled(self, plates: Plates) -> bool:
+        return all(self.context(plates[:depth], False).holds(le(*plate[1:])) for depth, plate in enumerate(plates))
 
     def assume(self, fact: Plated) -> None:
         """Make something a condition of the verdict, unless it holds anyway. The data must not contradict it."""
@@ -124,31 +132,24 @@ class Scope:
     def at_data(self, fact: Plated) -> bool | dict[str, int]:
         """True if a fact certainly holds at the data; the indices at which it certainly fails; or else False."""
         indices, claim = quantified(unfold(fact.term, self.definitions))
-        if claim.free.isdisjoint(self.values.known) and claim.free:
+        if claim.free and claim.free.isdisjoint(self.values.known):
             return False
-        plates = tuple(plate for plate in self.generic if plate.name in claim.free) + fact.plates
         try:
+            plates = tuple(plate for plate in self.generic if plate.name in claim.free) + fact.plates
             rows = self.values.extent(claim, indices) if indices else self.values.rows(plates)
-            rows = rows or (Rows({}, 1) if claim.free.isdisjoint(self.arrays) else None)
             outcomes = [] if rows is None else self.values.column(claim, rows)
         except Unproved:
             return False
         except Undefined:
             return {}
-        if rows is None:
-            return False
-        context, certain = self.context(region=False), True
+        context, certain = self.context(region=False), rows is not None
         for outcome in dict.fromkeys(outcomes):
-            if outcome is True or (outcome and not indices[len(rows.columns) :] and context.holds(outcome)):
+            if outcome is True or (outcome and context.holds(outcome)):
                 continue
             certain = False
-            if outcome is False or (outcome.op in RELATIONS and context.holds(opposite(outcome))):
+            if rows and (outcome is False or certainly_false(context, outcome)):
                 return {name: column[outcomes.index(outcome)] for name, column in rows.columns.items()}
         return certain
-
-    @property
-    def arrays(self) -> list[str]:
-        return [name for name in self.values.known if name.endswith("]")]
 
     def shows(self, claim: Term, plates: Plates = ()) -> bool:
         """Whether a claim is certainly true, by the facts, the data or the caller's assumptions about sums."""
@@ -195,10 +196,10 @@ class Scope:
             try:
                 return action()
             except Unproved as failure:
-                before = len(self.facts) + len(self.local)
+                before = self.known
                 if failure.condition is None or not self.shows(failure.condition, plates):
                     raise
-                if before == len(self.facts) + len(self.local):
+                if before == self.known:
                     raise
 
     def need(self, claim: Term, plates: Plates = ()) -> None:
@@ -246,19 +247,20 @@ class Scope:
             self.record(Plated(fact, plates))
         self.ledger.define(*((name**2, meaning.args[0]) if meaning.op == "sqrt" else (name, meaning)))
 
-    def equate(self, old: Term, new: Term, plates: Plates, title: Text | None = None) -> None:
-        """Prove that a term equals the latest guess, in which the names just coined have their meanings."""
-        coined = self._coined
+    def equate(self, old: Term, new: Term, plates: Plates, title: Text = (), opaque: Iterable[Term] = ()) -> None:
+        """Prove that a term equals the latest guess. The names just coined have their meanings, unless `opaque`."""
+        hidden = set(map(key, opaque))
+        coined = {own: pair for own, pair in self._coined.items() if own not in hidden}
 
         def prove() -> None:
             facts = self.premises(plates)
-            facts += [
-                unfold(fact, coined) for fact in facts if fact.op != "forall" and not fact.free.isdisjoint(coined)
-            ]
-            self.ledger.prove(unfold(eq(old, new), coined), facts, title)
+            facts += [unfold(f, coined) for f in facts if f.op != "forall" and not f.free.isdisjoint(coined)]
+            self.ledger.prove(unfold(eq(old, new), coined), facts)
 
         if old is not new:
             self.settle(prove, plates)
+            if title:
+                self.ledger.say(*title, " ", eq(old, new), ".")
 
     def meaning(self, term: Term) -> Term:
         """A term in the model's own names."""
@@ -266,7 +268,7 @@ class Scope:
 
     def keep_sign(self, old: Term, new: Term, plates: Plates) -> None:
         """Note the sign that one term shows plainly, for another that is equal to it."""
-        signs = self.context(plates).sign(old)
+        signs = self.context(plates, region=False).sign(old)
         if not (signs & POSITIVE and signs & NEGATIVE):
             with suppress(Unproved):
                 self.equate(old, new, plates)

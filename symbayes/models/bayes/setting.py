@@ -7,15 +7,17 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
-from symbayes.kernel.build import eq, integer, le, lt, minus, ne
+from symbayes.kernel.build import eq, integer, le, lt, minus, ne, plus
 from symbayes.kernel.errors import InputError, Unproved
 from symbayes.kernel.facts import quantified
+from symbayes.kernel.signs.sets import NULL
 from symbayes.kernel.terms import ONE, ZERO, Term, data, fresh, num, substitute, subterms, sym
 from symbayes.models.bayes import sizes
-from symbayes.models.bayes.plates import Plate, Plated, key, relabel, stems
+from symbayes.models.bayes.plates import Plate, Plated, key, relabel, separate, stems
 from symbayes.models.bayes.scope import Contradicted, Scope
 from symbayes.models.bayes.statements import Statement, blaming
 from symbayes.models.bayes.values import Values, exact
+from symbayes.models.distributions import Dirichlet, Vector
 from symbayes.models.distributions.vectors import OverCategories, VectorValued
 from symbayes.questions.ledger import Ledger
 from symbayes.syntax.parse import parse_expression
@@ -51,11 +53,15 @@ class Setting:
         taken = stems([*everything, *question.assume]) | {p.name for s in question.statements for p in s.plates}
         values = Values({name: value for name, value in question.data.items() if "[" not in name}, ledger.tick)
         self.scope = Scope(ledger, values, taken)
+        if not question.written_out:
+            _check_names(values, [*everything, *question.assume], question.statements)
         sizes.fit(question.statements, values)
         self.statements = [self._with_lengths(statement) for statement in question.statements]
+        sizes.fit_totals(self.statements, values)
         self.aliases: dict[Term, Term] = {}  # an entry that the question singles out, and its own symbol
         self.observed: set[str] = set()  # the names of statements and of aliases
         self.dropped: list[Statement] = []
+        self._split_off_target()
         self._name_entries()
         self._observe()
         self.target = None if question.of is None else self._target(question.of)
@@ -95,6 +101,24 @@ class Setting:
             self.aliases[entry] = self.symbol_for(entry)
         return self.aliases[entry]
 
+    def _split_off_target(self) -> None:
+        """If the first or last entry of a plate is asked for given the others, give it a statement of its own."""
+        of = self.question.of
+        for place, statement in enumerate(self.statements):
+            if of is None or statement.name != of.value or len(of.args) != 1 or len(statement.plates) != 1:
+                continue
+            ((name, low, high),) = statement.plates
+            plated = {other.key for other in self.statements if other.plates}
+            alone = plated.isdisjoint(statement.needs) and all(statement.key not in s.needs for s in self.statements)
+            if alone and sym(of.value) in self.question.given and of.args[0] in (low, high):
+                rest = Plate(name, plus(low, 1), high) if of.args[0] is low else Plate(name, low, minus(high, 1))
+                law = statement.law.mapped(partial(substitute, values={name: of.args[0]}))
+                self.statements[place : place + 1] = (
+                    statement._replace(plates=(rest,)),
+                    Statement(of, law, (), statement.text),
+                )
+                return
+
     def _name_entries(self) -> None:
         """Make a statement about one entry, such as x[n+1], a statement about a symbol."""
         self.entries = {s.variable: s for s in self.statements if s.variable.op == "data" and not s.plates}
@@ -123,9 +147,6 @@ class Setting:
         question, known = self.question, self.scope.values.known
         plain = {name.removesuffix("[]") for name in known}
         loose = {parse_expression(name): value for name, value in question.data.items() if "[" in name}
-        wanted = self.scope.taken | {name for fact in question.assume for name in fact.free}
-        if strays := sorted(plain - wanted):
-            raise InputError(f"the data hold {strays[0]}, which the model does not mention")
         for name in (*question.given, *loose, *(sym(name) for name in sorted(plain & self.by_name.keys()))):
             family = [e for e in self.entries if name.op == "sym" and e.value == name.value not in self.by_name]
             for entry in family or [name]:
@@ -264,8 +285,11 @@ class Setting:
         if entry not in self.entries:
             if any(map(self.scope.moves, entry.args)):
                 raise Unproved("The subscript in ", entry, " is itself unknown.")
-            for fact in self._in_range(entry):
-                self.scope.assume(Plated(fact))
+            try:
+                for fact in self._in_range(entry):
+                    self.scope.assume(Plated(fact))
+            except Contradicted:
+                raise InputError(f'{show(entry)} is outside the range of "{self.by_name[entry.value].text}"') from None
             return
         context, has_plate = self.scope.context(region=False), any(s.name == entry.value for s in self.statements)
         if has_plate and not any(f.op == "le" and context.holds(lt(*f.args[::-1])) for f in self._in_range(entry)):
@@ -277,14 +301,8 @@ class Setting:
     def _assume_requirements(self, statement: Statement, supports: list[Term]) -> None:
         """What a family asks of its parameters is assumed. Of an unknown it must follow from that unknown's support."""
         scope, law = self.scope, statement.law
-        source = self.by_name.get(law.vector.entries[0].value) if isinstance(law, OverCategories) else None
         for need in law.requirements():
-            if (
-                source
-                and source.law.family == "Dirichlet"
-                and need.op == "eq"
-                and law.terms[-1].size is source.law.terms[-1].size
-            ):
+            if need.op == "eq" and isinstance(law, OverCategories) and self._is_on_simplex(law.vector):
                 continue
             if not scope.moves(need):
                 scope.assume(Plated(need, statement.plates))
@@ -294,6 +312,14 @@ class Setting:
                     scope.assume(Plated(lt(0, factor), statement.plates))
             if not scope.context(statement.plates, False).assume(*supports).holds(need):
                 raise Unproved(f'"{statement.text}" needs ', need, ", which the priors were not shown to ensure.")
+
+    def _is_on_simplex(self, vector: Vector) -> bool:
+        """Whether a vector is the whole of a Dirichlet variable."""
+        first = vector.entries[0]
+        source = self.by_name.get(first.value) if first.op == "data" else None
+        if source is None or not isinstance(source.law, Dirichlet):
+            return False
+        return vector == Vector.named(source.name, source.law.vector.size, *first.args[:-1])
 
     def _assume_support(self, statement: Statement, supports: list[Term]) -> None:
         scope, observed = self.scope, statement.name in self.observed
@@ -309,10 +335,31 @@ class Setting:
                 raise Unproved("The total of ", statement.variable, " is itself unknown.")
             scope.assume(total)
 
+    def check_possible(self, factor: Plated) -> None:
+        """Refuse data that make a constant factor zero, as a success does at a chance of 0."""
+        scope = self.scope
+        if not scope.values.known or not any(statement.law.discrete for statement in self.by_name.values()):
+            return
+        context = scope.context(factor.plates, region=False)
+        powers = separate(factor.term, lambda part: part.op == "pow" and bool(context.sign(part.args[0]) & NULL))[0]
+        if powers is not ONE and isinstance(rows := scope.at_data(Plated(ne(powers, 0), factor.plates)), dict):
+            raise BadData(f"the data have probability 0: {show(scope.meaning(powers))} is 0", tuple(rows.values()))
+
     def _check_support(self, statement: Statement, hidden: set[str]) -> None:
         for fact in statement.support(closed=True):
             if hidden.isdisjoint(fact.term.free) and isinstance(rows := self.scope.at_data(fact), dict):
                 raise Contradicted(fact.term, rows)
+
+
+def _check_names(values: Values, terms: Sequence[Term], statements: Sequence[Statement]) -> None:
+    """Each name in the data is one of the model's, and is a list just if the model gives it subscripts."""
+    used = {name for term in terms for name in term.free} - {p.name for s in statements for p in s.plates}
+    used = used - {s.name for s in statements if s.vector} | {s.key for s in statements}
+    for name in sorted(values.known.keys() - used):
+        plain = name.removesuffix("[]")
+        if used.isdisjoint((plain, plain + "[]")):
+            raise InputError(f"the data hold {plain}, which the model does not mention")
+        raise InputError(f"the data for {plain} must be {'a list' if name == plain else 'one number'}")
 
 
 def distinct(scope: Scope, first: Sequence[Term], second: Sequence[Term]) -> bool:

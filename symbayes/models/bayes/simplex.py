@@ -85,6 +85,6 @@ def counts_law(scope: Scope, statement: Statement, kernel: Term) -> Distribution
     corner = dict(zip(y.entries, (law.total(), *[ZERO] * len(y.entries)), strict=False))
     scope.lemmas += [Plated(eq(y.total(), law.total()))]
     ratio = kernel / law.joint_term(y)
-    title = ("Its ratio to the probabilities of ", law.term(), " is the same for all counts.")
+    title = ("Its ratio to the probabilities of ", law.term(), " is the same for all counts:")
     scope.equate(ratio, relabel(ratio, corner), (), title)
     return law

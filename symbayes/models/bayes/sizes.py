@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from flint import fmpq
 
 from symbayes.kernel.errors import InputError, Unproved
-from symbayes.kernel.terms import ONE, Term, data, num, substitute, subterms
+from symbayes.kernel.terms import ONE, Term, data, num, substitute, subterms, sym
 from symbayes.models.bayes.plates import Plate, Plates, key, rewrite
 from symbayes.models.bayes.statements import Statement, blaming
 from symbayes.models.bayes.values import Values, as_term
@@ -41,6 +41,17 @@ def fit(statements: Sequence[Statement], values: Values) -> None:
                 _fit_entry(statement, entry, {plate.name: plate for plate in plates}, values)
 
 
+def fit_totals(statements: Sequence[Statement], values: Values) -> None:
+    """Learn a multinomial's number of trials from its counts."""
+    for statement in statements:
+        trials, vector = (*statement.law.terms, ONE)[0], statement.vector
+        if vector and statement.law.discrete and statement.key in values.known and trials.free.isdisjoint(values.known):
+            indices = tuple(sym(plate.name) for plate in statement.plates)
+            if trials.op in ("sym", "data") and trials.args == indices and len(indices) < 2:
+                totals = values.column(vector.total(), values.rows(statement.plates))
+                values.learn(trials.value, totals if indices else totals[0])
+
+
 def _fit_entry(statement: Statement, entry: Term, plates: dict[str, Plate], values: Values) -> None:
     tables, outer = [values.known[key(entry)]], list[Plate]()
     for depth, index in enumerate(entry.args, 1):
@@ -68,7 +79,7 @@ def _fit_entry(statement: Statement, entry: Term, plates: dict[str, Plate], valu
             if length != high:
                 where = entry.value + f"[{place}]" * (depth == 2)
                 stated = "" if plate.high.op == "num" else f"{show(plate.high)} = "
-                raise InputError(f"{where} has {length} entries in the data, where {stated}{high} are needed")
+                raise InputError(f"the data for {where} have length {length}, but {stated}{high} entries are needed")
         tables, outer = [item for table in tables for item in table], [*outer, plate]
     if any(isinstance(table, list) for table in tables):
         raise InputError(f"the data for {entry.value} are nested more deeply than its subscripts")

@@ -18,6 +18,7 @@ from symbayes.syntax.parse import parse_expression
 from symbayes.syntax.text import show
 
 MAX_STATEMENTS = 200
+MAX_DEFINITIONS, MAX_SIZE = 30, 10_000
 _RANGE = re.compile(r"(?:for\s+)?(\w+)\s*(?:=|\sin\s)\s*(.+?)\s*(?:\.\.\.?|:)\s*(.+)")
 _CALL = re.compile(r"(\w+)\s*\((.*)\)")
 
@@ -99,6 +100,8 @@ def read_statements(text: str) -> tuple[Statement, ...]:
                 statements.append(_statement(line))
             else:
                 _define(line, definitions)
+    if len(definitions) > MAX_DEFINITIONS:
+        raise InputError(f"a model may have at most {MAX_DEFINITIONS} definitions")
     if not statements:
         raise InputError('the model has no statement such as "z ~ Beta(a, b)"')
     _in_order({name: meaning.free for name, (_, meaning) in definitions.items()})
@@ -171,9 +174,12 @@ def _expanded(statement: Statement, definitions: Definitions) -> Statement:
         if not {statement.name, statement.name + "[]"}.isdisjoint(definitions):
             raise InputError(f"{statement.name} has a definition too")
         try:
-            return statement.changed(lambda term: unfold(term, definitions))
+            expanded = statement.changed(lambda term: unfold(term, definitions))
         except ValueError:
             raise InputError("a defined name is used with another number of indices") from None
+        if definitions and any(term.size > MAX_SIZE for term in expanded.inputs):
+            raise InputError(f"with its definitions written out, a parameter has more than {MAX_SIZE:,} parts")
+        return expanded
 
 
 def _in_order(needs: dict[str, frozenset[str]]) -> list[str]:

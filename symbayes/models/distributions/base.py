@@ -69,7 +69,8 @@ class Distribution(Displayed):
         context = Context.empty(None).assume(*self.facts)
         for condition in self.conditions:
             if not condition.free or certainly_false(context, condition):
-                raise InputError(f"{self} needs {show(condition)}")
+                stated = (show(need) for need in relations(self.needs) if substitute(need, self._values()) is condition)
+                raise InputError(f"{self} needs {next(stated, show(condition))}")
 
     @classmethod
     def of(cls, *terms: Any, symbols: Mapping[str, Any] | None = None) -> Self:

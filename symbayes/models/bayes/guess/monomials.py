@@ -88,6 +88,8 @@ class Algebra:
             return self.factored(self.summands(term))
         if op == "beta" and ONE in args:
             return self.monomial(1 / args[args[0] is ONE])
+        if op == "Abs" and args[0].op == "num":
+            return UNIT.scaled(abs(args[0].value))
         if op == "log" and self.neat(args[0]) is ONE:
             return UNIT.scaled(0)
         atom = term if op in BINDERS or op == "data" else make(op, tuple(map(self.neat, args)), term.value)

@@ -16,11 +16,17 @@ _LONG = 22  # nodes, past which a constant is given a name
 
 
 class Completed(NamedTuple):
-    """weight * (x - centre)^2 + rest"""
+    """weight * (x - centre)^2 + rest.
+
+    The names `opaque` may be quotients of long sums. Whatever their values, the quadratic differs from this form by
+    (x - centre) * slope, and at their meanings `slope` is zero. Those two claims are far cheaper to prove than one.
+    """
 
     weight: Term
     centre: Term
     rest: Term
+    slope: Term = ZERO
+    opaque: tuple[Term, ...] = ()
 
     def square(self, x: Term) -> Term:
         return times(self.weight, minus(x, self.centre) ** 2)
@@ -34,7 +40,8 @@ class _Square(NamedTuple):
     level: Term
 
 
-def complete(guess: Guesser, term: Term, x: Term, hint: str = "") -> Completed | None:
+def complete(guess: Guesser, term: Term, x: Term, hint: str = "", stepwise: bool = False) -> Completed | None:
+    """If it goes `stepwise`, it may leave some squares in x among the rest."""
     groups = guess.grouped(term, lambda part: x.value in part.free)
     varying = [guess.product([own, guess.monomial(coefficient)]) for own, coefficient in groups if own.powers]
     rest = [coefficient for own, coefficient in groups if not own.powers]
@@ -47,8 +54,11 @@ def complete(guess: Guesser, term: Term, x: Term, hint: str = "") -> Completed |
         squares, key=lambda square: (_may_vanish(guess, square), len(squares) > 2 and guess.moves(square.level))
     )
     for other in others:
-        first, left = _pair(guess, first, other, hint)
-        rest.append(left)
+        if stepwise and guess.coined:  # a proof that sees through several layers of names is slow
+            rest.append(times(other.weight, minus(times(other.slope, x), other.level) ** 2))
+        else:
+            first, left = _pair(guess, first, other, hint)
+            rest.append(left)
     weight, slope, level = first
     return Completed(
         guess.neat(times(weight, slope, slope)), guess.neat(over(level, slope)), _gathered(guess, plus(*rest))
@@ -80,6 +90,11 @@ def _pair(guess: Guesser, prior: _Square, data: _Square, hint: str) -> tuple[_Sq
             share = guess.name(share, "w", "omega")
             other = minus(1, share)
         centre = _named(guess, plus(times(share, data.level), times(other, prior.level)), hint, 2 * _LONG)
+    elif prior.slope is ONE:
+        gain = guess.together(over(times(data.weight, data.slope), weight))
+        gain = gain if guess.moves(gain) or gain.size < 6 else guess.name(gain, "g")
+        centre = plus(prior.level, times(gain, minus(data.level, times(data.slope, prior.level))))
+        centre = _named(guess, centre, hint, _LONG)
     else:
         centre = _named(guess, over(plus(times(*prior), times(*data)), weight), hint, _LONG // 2)
     joint = guess.together(over(times(prior.weight, data.weight), weight))
@@ -88,6 +103,7 @@ def _pair(guess: Guesser, prior: _Square, data: _Square, hint: str) -> tuple[_Sq
         plain = guess.term(guess.monomial(over(1, variance)))
         joint = plain if plain.size < joint.size or prior.slope is not data.slope else joint
     gap = minus(times(prior.slope, data.level), times(data.slope, prior.level))
+    gap = _named(guess, gap, "c", _LONG) if gap.size > 2 * _LONG else gap
     return _Square(_short(guess, weight, "A"), ONE, centre), times(_short(guess, joint, "V", 2 * _LONG), gap**2)
 
 
@@ -97,8 +113,11 @@ def _by_coefficients(guess: Guesser, parts: list[Monomial], x: Term, hint: str) 
     if coefficients is None or Fraction(2) not in coefficients or not coefficients.keys() <= {0, 1, 2}:
         return None
     weight = _short(guess, guess.with_statistics(coefficients[Fraction(2)]), "A")
-    centre = _named(guess, over(coefficients.get(Fraction(1), ZERO), times(-2, weight)), hint, _LONG // 2)
-    return Completed(weight, centre, plus(*(_at(guess, part, x, centre) for part in parts)))
+    linear, earlier = coefficients.get(Fraction(1), ZERO), len(guess.coined)
+    centre = _named(guess, over(linear, times(-2, weight)), hint, _LONG // 2)
+    opaque = tuple(name for meaning, name in list(guess.coined.items())[earlier:] if meaning.op != "Sum")
+    slope = plus(times(2, weight, centre), linear) if opaque else ZERO
+    return Completed(weight, centre, plus(*(_at(guess, part, x, centre) for part in parts)), slope, opaque)
 
 
 def _short(guess: Guesser, term: Term, hint: str, longest: int = _LONG) -> Term:
@@ -161,12 +180,12 @@ def _residual(guess: Guesser, total: Term) -> Term:
     return guess.name(total, "Q")
 
 
-def centred(guess: Guesser, term: Term, x: Term) -> tuple[Term, Term, Term] | None:
-    """A sum of squares in `term` that holds x; its weight; and the sum as a square about the best x, plus the rest."""
+def centred(guess: Guesser, term: Term, x: Term) -> tuple[Term, Completed] | None:
+    """A sum of squares in `term` that holds x, and that sum as a square about the best x."""
     for total in subterms(term, bodies=False):
         hat = f"{x.value}hat" if x.value.isalpha() else f"{x.value}_hat"
         if total.op == "Sum" and x.value in total.free and (found := complete(guess, total, x, hat)):
-            return total, found.weight, plus(found.square(x), found.rest)
+            return total, found
     return None
 
 
@@ -181,15 +200,15 @@ def linear_unknowns(guess: Guesser, term: Term) -> tuple[Term, ...]:
     return tuple(dict.fromkeys(sym(name) for _, name in sorted(found)))
 
 
-def one_square(guess: Guesser, term: Term, x: Term, is_base: bool) -> tuple[Term, Term] | None:
+def one_square(guess: Guesser, term: Term, x: Term, is_base: bool) -> Completed | None:
     """A quadratic as its square in x and the rest, if that is news. As the base of a power, its parts get names."""
     varying = [own for own, _ in guess.grouped(term, lambda part: x.value in part.free) if own.powers]
     single = len(varying) == 1 and _square(guess, varying[0], x)
-    found = None if single and not is_base else complete(guess, term, x)
-    if found and is_base:
+    found = None if single and not is_base else complete(guess, term, x, stepwise=True)
+    if found and is_base and x.value not in found.rest.free:
         weight, centre, rest = (
             guess.name(part, hint) if "add" in part.ops and part.size > 8 and not guess.moves(part) else part
-            for part, hint in zip(found, ("A", f"m_{x.value}", "R"), strict=True)
+            for part, hint in zip(found[:3], ("A", f"m_{x.value}", "R"), strict=True)
         )
-        found = Completed(weight, centre, rest) if guess.coined or not single else None
-    return found and (found.square(x), found.rest)
+        return Completed(weight, centre, rest, *found[3:]) if guess.coined or not single else None
+    return found

@@ -95,9 +95,10 @@ class Arrays:
             return self._total(term, rows, self.log)
         if op in _LOGARITHMS:
             return _LOGARITHMS[op](*(self.value(arg, rows) for arg in args))
-        if op == "add" and "exp" in term.ops and all(arg.op != "neg" for arg in args):  # the cases of a mixture
-            return reduce(np.logaddexp, (self.log(arg, rows) for arg in args))
-        return np.log(np.abs(self.value(term, rows)))
+        plain = np.log(np.abs(self.value(term, rows)))
+        if op == "add" and "exp" in term.ops and not (np.abs(plain) < 600).all():  # a mixture's cases may underflow
+            return np.where(np.abs(plain) < 600, plain, reduce(np.logaddexp, (self.log(arg, rows) for arg in args)))
+        return plain
 
     def _total(self, binder: Term, rows: Rows, of: Any) -> Array:
         if binder.free.isdisjoint(rows.columns):

@@ -15,7 +15,7 @@ from symbayes.kernel.build import times
 from symbayes.kernel.errors import InputError, OutOfTime, Unproved
 from symbayes.kernel.evaluate import Undefined
 from symbayes.kernel.terms import MINUS_OO, OO, Term, substitute, sym
-from symbayes.models.bayes import propriety, questions
+from symbayes.models.bayes import answers, propriety, questions
 from symbayes.models.bayes.joint import Joint
 from symbayes.models.bayes.numeric import quadrature, summaries
 from symbayes.models.bayes.numeric.arrays import Array, Arrays
@@ -129,14 +129,7 @@ def _planned(joint: Joint, hyper: list[Statement], target: Joint, law: Distribut
     if len(names) > MAX_HYPERPARAMETERS:
         raise Unproved(f"{', '.join(names)} have no closed form, and quadrature takes at most {MAX_HYPERPARAMETERS}.")
     parts = [(statement, *joint.kernel(statement)) for statement in hyper]
-    kernel = times(
-        *(
-            joint.tidied(found or own.law.density_term(x), x, ())
-            if len(hyper) == 1
-            else found or own.law.density_term(x)
-            for own, x, found, _ in parts
-        )
-    )
+    kernel = times(*(found or own.law.density_term(x) for own, x, found, _ in parts))
     supports = tuple(
         Support(*(joint.scope.meaning(end) for end in support[:2]), support.discrete) for *_, support in parts
     )
@@ -200,7 +193,7 @@ def _run(plan: _Plan, asked: Question, levels: Sequence[float]) -> Estimate | di
         raise InputError(
             f"the quadrature over {' and '.join(plan.names)} did not converge: the posterior may be improper"
         )
-    labels = questions.labels(asked, rows) if generic else [show(asked.of or sym(""))]
+    labels = answers.labels(asked, rows) if generic else [show(asked.of or sym(""))]
     found = {
         label: Estimate(
             label,

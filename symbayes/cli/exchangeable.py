@@ -53,7 +53,13 @@ def run(args: Namespace) -> Report:
                 data["urn_mixture"] = sequel = sb.urn_mixture(model, args.n, **options)
                 title = "As a mixture of urns"
         blocks += [Heading(title, 2), sequel]
-    sizes: dict[str, Any] = {"sizes": (length,)} if (length := args.n or model.length) else {}
-    return Report(
-        EXIT[verdict.status], blocks, data, certified=verdict, plot=lambda: sb.plot_counts(model, prior, **sizes)
-    )
+    return Report(EXIT[verdict.status], blocks, data, certified=verdict, plot=lambda: _plot(model, prior, args.n))
+
+
+def _plot(model: Trials, prior: Any, n: int | None) -> Any:
+    if isinstance(model, sb.JointTable):
+        if len(model.letters) != 2:
+            raise sb.InputError("--plot draws the law of one count, so it needs a table with two outcomes")
+        model = sb.JointTable.of((0, 1), model.rows, model)  # the second letter counts as a one
+    length = n or model.length
+    return sb.plot_counts(model, prior, sizes=(length,)) if length else sb.plot_counts(model, prior)

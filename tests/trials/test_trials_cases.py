@@ -150,6 +150,13 @@ def test_a_verdict_for_some_n_says_so():
     assert sb.exchangeable(sb.PredictiveRule("(5-s)/(10-n)"), 10)
 
 
+@pytest.mark.parametrize("n", [64, 65, 70, 71])
+def test_a_failure_past_n_does_not_count(n):
+    rule = sb.PredictiveRule("(s+1)/(n+2+binomial(s,70))")
+    assert bool(sb.exchangeable(rule, n)) == bool(sb.same_law(rule, sb.PolyaUrn(1, 1), n)) == (n <= 70)
+    assert sb.exchangeable(sb.PredictiveRule("(40-s)/(71-n)"), n)
+
+
 def test_a_late_failure_at_a_computed_number():
     assert len(sb.exchangeable(sb.PredictiveRule("(s+1)/(2*n + 2 - 2^6 + Abs(n - 2^6))")).sequences[0]) == 66
 

@@ -169,6 +169,7 @@ def test_the_command_on_tables(capsys, tmp_path):
     status, found = command(capsys, path, "--certificate", tmp_path / "proof.json")
     assert (status, found["max_extension"]["value"]) == (0, 4)
     assert sb.recheck(json.loads((tmp_path / "proof.json").read_text()))
+    assert command(capsys, path, "--plot", tmp_path / "counts.png")[0] == 0 < (tmp_path / "counts.png").stat().st_size
     path.write_text("0011,1/2\n1100,1/2\n")
     assert [command(capsys, path, *more)[0] for more in ([], ["--groups", "AABB"], ["--markov"])] == [1, 0, 0]
     status, message = command(capsys, tmp_path / "missing.csv")

@@ -18,7 +18,14 @@ from symbayes.models.trials.mixtures import Mixture
 from symbayes.models.trials.partitions import PitmanYor
 from symbayes.models.trials.questions import induction
 from symbayes.models.trials.questions.asking import begin, conclude, put, settled
-from symbayes.models.trials.questions.exchangeability import FIRST_LOOK, LONG, lookahead, prove_exchangeable, refuted
+from symbayes.models.trials.questions.exchangeability import (
+    FIRST_LOOK,
+    LONG,
+    first_look,
+    lookahead,
+    prove_exchangeable,
+    refuted,
+)
 from symbayes.models.trials.questions.mismatch import Comparer, Mismatch, Side
 from symbayes.models.trials.rules import CountRule, States, every_state, names_in, throughout
 from symbayes.questions.ledger import DEFAULT_TIMEOUT, Ledger, question
@@ -136,8 +143,9 @@ def _closed(exact: Exact, model: Trials, state: Any, mass: Form, path: Path) -> 
 
 def _for_every_n(exact: Exact, first: Trials, second: Trials, thorough: bool) -> Mismatch | Text:
     listed = [model.length or 0 for model in (first, second) if isinstance(model, ListedRule)]
+    look = first_look(first, second) if thorough else FIRST_LOOK  # else a given n may be shorter than the mismatch
     with suppress(Unproved):
-        if not listed and isinstance(found := compare(exact, first, second, FIRST_LOOK), Mismatch):
+        if not listed and isinstance(found := compare(exact, first, second, look), Mismatch):
             return found
     doubts, mark = exact.doubts[:], len(exact.ledger.findings)
     try:

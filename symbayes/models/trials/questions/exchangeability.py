@@ -161,10 +161,13 @@ def _show_classes(exact: Exact, model: Trials, classes: dict[Any, Side]) -> None
 
 
 def _rule_for_every_n(exact: Exact, rule: CountRule, thorough: bool) -> Mismatch | Text:
+    """Unless it is `thorough` this compares fewer than LONG trials, so a mismatch also refutes any n past that."""
     counts = symmetry.by_counts(rule.letters)
     if not rule.symmetric:
         with suppress(Unproved):
-            if isinstance(found := symmetry.scan(exact, rule, FIRST_LOOK, counts), Mismatch):
+            if isinstance(
+                found := symmetry.scan(exact, rule, first_look(rule) if thorough else FIRST_LOOK, counts), Mismatch
+            ):
                 return found
     doubts, mark = exact.doubts[:], len(exact.ledger.findings)
     try:
@@ -211,11 +214,25 @@ def _repeats(exact: Exact, rule: CountRule) -> bool:
         return False
 
 
+def first_look(*models: Trials) -> int:
+    """How far to search before a proof is tried. With a term like binomial(s, 200), a failing proof costs more."""
+    orders = [
+        node.args[1].value
+        for node in _subterms(models)
+        if node.op in ("binomial", "ff", "rf") and node.args[1].op == "num" and 20 < node.args[1].value <= _FURTHEST
+    ]
+    return FIRST_LOOK + int(max(orders, default=0))
+
+
+def _subterms(models: Sequence[Trials]) -> list[Term]:
+    formulas = [f for model in models if isinstance(model, PredictiveRule) for f in model.formulas.values()]
+    return [node for formula in formulas for node in subterms(formula)]
+
+
 def lookahead(*models: Trials) -> int:
     """How far to search. A formula that fails late usually holds a number that says when."""
-    formulas = [f for model in models if isinstance(model, PredictiveRule) for f in model.formulas.values()]
     numbers = [0]
-    for node in (node for formula in formulas for node in subterms(formula) if not node.free):
+    for node in (node for node in _subterms(models) if not node.free):
         with suppress(Unproved, Undefined):
             if isinstance(value := value_at(node), fmpq) and abs(value) <= _FURTHEST:
                 numbers.append(int(abs(value).floor()))

@@ -15,7 +15,7 @@ from symbayes.models.trials.exact import Exact
 from symbayes.models.trials.mixtures import Mixture, knowing, prior_from_data
 from symbayes.models.trials.questions import extension, induction, symmetry
 from symbayes.models.trials.questions.asking import begin, conclude, put, settled
-from symbayes.models.trials.questions.exchangeability import FIRST_LOOK, decide_exchangeable, refuted
+from symbayes.models.trials.questions.exchangeability import decide_exchangeable, first_look, refuted
 from symbayes.models.trials.questions.guess import guess_data
 from symbayes.models.trials.questions.mismatch import Mismatch, refutation
 from symbayes.models.trials.rules import CountRule, names_in
@@ -48,7 +48,11 @@ def _mixing_measure(ledger: Ledger, models: Sequence[Any], facts: Sequence[Term]
         if isinstance(model, Mixture) and not model.by_moments:
             return _found(model, model.prior, ("It is given as that mixture.", _UNIQUE))
         if isinstance(model, CountRule) and model.endless:
-            look = {} if model.symmetric else symmetry.scan(exact, model, FIRST_LOOK, symmetry.by_counts(model.letters))
+            look = (
+                {}
+                if model.symmetric
+                else symmetry.scan(exact, model, first_look(model), symmetry.by_counts(model.letters))
+            )
             if isinstance(look, Mismatch):
                 return refuted(exact, look, None, decide)
             if mixture := proved_mixture(exact, model):

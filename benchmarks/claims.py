@@ -1,11 +1,14 @@
 """The claims in `tests/cases/claims.jsonl`, from text to verdict, with every step checked.
 
-Each peer gets 5 s for a true claim, and tries cheap strategies before costly ones (`benchmarks/peers.py`). A row
+Each peer gets 3 s for a true claim, and tries cheap strategies before costly ones (`benchmarks/peers.py`). A row
 against a peer covers the claims that both it and symbayes prove. Imports and start-up are left out on every side.
+The suite takes several minutes, nearly all of it in the peers.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from multiprocessing import get_context
 from statistics import geometric_mean, median
 from typing import Any, NamedTuple
 
@@ -54,14 +57,16 @@ def _against(
         figures = {name: summary(getattr(each, name) for each in both) for name in ("ours", *names)}
         proved = {name: sum(bool(getattr(each, name)) for each in timings) for name in figures}
         counts = ", ".join(f"{name.replace('ours', 'symbayes')} {count}" for name, count in proved.items())
-        yield Row(f"{work} ({len(both)} claims)", **figures, note=f"proved of {len(timings)}: {counts}")
+        yield Row(f"{work} over {len(both)}", **figures, note=f"proved of {len(timings)}: {counts}")
 
 
 def run(quick: bool) -> Iterator[Row]:
     for text in WARM_UP:
         peers.sympy_accepts(Reader().claim(text), ())
     cases = CLAIMS[::12] if quick else CLAIMS
-    timings = [_timing(case, 1 if quick else 5) for case in cases if case["truth"]]
+    with ProcessPoolExecutor(mp_context=get_context("fork")) as pool:  # all three times of a claim come from one worker
+        timings = list(pool.map(partial(_timing, cap=1 if quick else 3), [case for case in cases if case["truth"]]))
+        false = [seconds for seconds, _ in pool.map(_ours, [case for case in cases if not case["truth"]])]
     for peer in ("maxima", "sympy"):
         yield from _against("True claims, geometric mean", timings, geometric_mean, peer)
         yield from _against("True claims, in total", timings, sum, peer)
@@ -70,7 +75,6 @@ def run(quick: bool) -> Iterator[Row]:
         yield from _against(f"Topic {topic}, geometric mean", among, geometric_mean, "maxima")
         yield from _against(f"Topic {topic}, geometric mean", among, geometric_mean, "sympy")
     proofs = [each for each in timings if each.ours]
-    false = [_ours(case)[0] for case in cases if not case["truth"]]
     refutations = [seconds for seconds in false if seconds]
     yield Row("Proving, median", median(each.ours for each in proofs), note=f"{len(proofs)} of {len(timings)} proved")
     yield Row("Refuting, median", median(refutations), note=f"{len(refutations)} of {len(false)} refuted")

@@ -18,7 +18,7 @@ def test_moment(n):
 
 
 def run(quick: bool) -> Iterator[Row]:
-    runs = 1 if quick else 5
+    runs = 3 if quick else 5
     sympy = process_seconds(["-c", "import sympy"], runs)
     yield Row("Python alone", process_seconds(["-c", "pass"], runs))
     yield Row("`symbayes prove`, a gamma identity", process_seconds(["-m", "symbayes", "prove", *CLAIM], runs), sympy)

@@ -36,11 +36,15 @@ def cpu_seconds(work: Callable[[], object], budget: float = 0.5) -> float:
 
 
 def process_seconds(arguments: Sequence[str], runs: int = 5, status: int = 0) -> float:
-    """The median CPU time of `python ARGUMENTS` as a whole process, which must exit with `status`."""
+    """The median CPU time of `python ARGUMENTS` as a whole process, which must exit with `status`.
+
+    Bytecode is cached, as it is in an installed package.
+    """
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     times = []
     for _ in range(runs):
         before = _children_seconds()
-        done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, check=False)
+        done = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, env=environment)
         times.append(_children_seconds() - before)
         if done.returncode != status:
             raise RuntimeError(f"{arguments} exited with {done.returncode}:\n{done.stdout[-500:]}{done.stderr[-500:]}")

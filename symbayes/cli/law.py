@@ -23,7 +23,7 @@ from symbayes.models.bayes.observations import Observations, read_mapping, read_
 from symbayes.models.distributions import Kernel
 from symbayes.models.distributions.vectors import split_list
 from symbayes.questions.verdict import Verdict
-from symbayes.render.document import Block, Paragraph, Status, Table
+from symbayes.render.document import Block, Paragraph, Status, Table, Words
 from symbayes.syntax.parse import parse_expression
 
 if TYPE_CHECKING:
@@ -110,7 +110,7 @@ def _estimated(args: Namespace, verdict: Verdict, found: Mapping[str, Estimate],
     first = next(iter(found.values()))
     labelled = len(labels) == len(found) > 1
     names = list(labels if labelled else found)
-    rows = [
+    rows: list[list[Words]] = [
         [[parse_expression(name)], *[label] * labelled, *one.columns().values()]
         for (name, one), label in zip(found.items(), names, strict=True)
     ]

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from symbayes.kernel.build import eq, minus, over, plus, times
@@ -307,13 +308,11 @@ class Joint:
             for fact in scope.local + scope.lemmas:
                 if fact.plates and set(fact.plates) <= set(statement.plates):
                     scope.record(fact.at(at))
-            own = (law or statement.law).mapped(lambda term, at=at: substitute(term, at))  # type: ignore[misc]
+            own = (law or statement.law).mapped(partial(substitute, values=at))
             one = Statement(alias, own, (), statement.text)
             self._rename({entry: alias})
             if law is None:
-                ends = Support(
-                    *(end if end in (OO, MINUS_OO) else substitute(end, at) for end in support[:2]), support.discrete
-                )
+                ends = support.mapped(partial(substitute, values=at))
                 self._restore(one, ends.facts(alias), substitute(density, {**at, x.value: alias}))
             else:
                 self._restore(one, [fact.term for fact in one.support() if not fact.plates], None)

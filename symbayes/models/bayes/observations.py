@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from symbayes.kernel.errors import InputError
 from symbayes.kernel.terms import Term, subterms
 from symbayes.models.bayes import sizes
-from symbayes.models.bayes.plates import Plates
+from symbayes.models.bayes.plates import Plate, Plates
 from symbayes.models.bayes.statements import Statement
 from symbayes.syntax.inputs import Reader
 from symbayes.syntax.sheet import Row, read_rows
@@ -21,6 +21,9 @@ from symbayes.syntax.tokens import plain_name
 _DECIMAL = re.compile(
     r"[-+]?(\d{1,400}\.?\d{0,400}|\.\d{1,400})([eE][-+]?\d{1,3})?|[-+]?\d{1,400}/0*[1-9]\d{0,399}", re.ASCII
 )
+
+
+_SUMMARY = re.compile(r"(grand |sub-?)?totals?:?|(sum|mean|average|overall|pooled|all):?", re.IGNORECASE)
 
 
 class Observations(NamedTuple):
@@ -107,6 +110,7 @@ def read_table(
         if len(cells) > len(header):
             raise InputError(f"{path}, line {line}: the row has {len(cells)} cells, and the header has {len(header)}")
     table = _Table(str(path), header, body, columns)
+    table.refuse_totals()
     nested = [name for name in columns if len(shapes[name]) > 1]
     if any(len(shapes[name]) > 2 for name in nested):
         raise InputError(f"{path}: a file holds data with one or two subscripts; pass {nested[0]} from Python")
@@ -126,7 +130,7 @@ def _shapes(statements: Sequence[Statement]) -> dict[str, Plates]:
     for statement in statements:
         for entry, plates in sizes.indexed(statement):
             by_name = {plate.name: plate for plate in plates}
-            unnamed = sizes.Plate("", entry, entry)
+            unnamed = Plate("", entry, entry)
             shapes.setdefault(entry.value, tuple(by_name.get(index.value, unnamed) for index in entry.args))
         for term in (statement.variable, *statement.inputs):
             for node in subterms(term):
@@ -168,6 +172,15 @@ class _Table(NamedTuple):
 
     def spare(self) -> list[int]:
         return [column for column in range(len(self.header)) if column not in self.columns.values()]
+
+    def refuse_totals(self) -> None:
+        """A spreadsheet's row of totals would pass for one more observation."""
+        for column in self.spare():
+            for (line, _), cell in zip(self.body, self.cells(column), strict=True):
+                if _SUMMARY.fullmatch(cell):
+                    raise InputError(
+                        f"{self.path}, line {line}: the row {cell!r} looks like a summary: remove or rename it"
+                    )
 
     def labels(self) -> list[str]:
         """The first column that the model does not use, if it tells the rows apart."""

@@ -89,7 +89,7 @@ def stems(terms: Iterable[Term]) -> set[str]:
 
 
 def entries(term: Term, name: str) -> list[Term]:
-    """The distinct entries of the data `name` that occur. Under a binder, its index would be lost, so that is refused."""
+    """The distinct entries of the data `name` that occur. One whose index is bound is refused."""
     if name + "[]" not in term.free:
         return []
     bound = {node.value for node in subterms(term) if node.op in BINDERS}

@@ -55,11 +55,12 @@ def either_way(ledger: Ledger, asked: Question, derive: Callable[[Ledger, Questi
             raise
         ledger.findings.clear()
         lengths = {name: as_term(v) for name, v in values.known.items() if "[" not in name and name not in asked.data}
-        of, *given = (term and sizes.subscripts_at(term, values) for term in (asked.of, *asked.given))
+        of = asked.of and sizes.subscripts_at(asked.of, values)
+        given = tuple(sizes.subscripts_at(term, values) for term in asked.given)
         assume = tuple(substitute(fact, lengths) for fact in asked.assume)
         statements = [statement.changed(partial(substitute, values=lengths)) for statement in statements]
         try:
-            return derive(ledger, Question(statements, assume, of, tuple(given), asked.data, written_out=True))
+            return derive(ledger, Question(statements, assume, of, given, asked.data, written_out=True))
         except Unproved:
             raise failure from None
 

@@ -39,7 +39,7 @@ def total(kernel: Term, x: Term, support: Support) -> Term:
 def factorise(
     scope: Scope, kernel: Term, x: Term, support: Support, plates: Plates, prior: str, shown: bool = False
 ) -> tuple[Distribution, Term, Term]:
-    """A law, and two constants whose product is the kernel's total: one that holds other unknowns, one that does not."""
+    """A law, and the kernel's total as two factors, of which only the first holds other unknowns."""
 
     def search(guess: Guesser) -> tuple[tuple[object, ...], Term, Term] | None:
         found = shapes.recognise(guess, kernel, x, support, prior)

@@ -200,7 +200,7 @@ class Setting:
         return {self.owner(name.removesuffix("[]")) for name in statement.needs}
 
     def _prune(self) -> None:
-        """Leave out each variable with a proper law that nothing observed or asked for depends on: it integrates to 1."""
+        """Leave out each proper variable that nothing observed or asked for depends on: it integrates to 1."""
         needed = {self.owner(name) for name in self.observed | {self.target.value if self.target else ""}}
         kept = []
         for statement in reversed(self.statements):

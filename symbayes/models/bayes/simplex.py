@@ -20,7 +20,7 @@ from symbayes.models.distributions.vectors import DirichletMultinomial
 def update(
     scope: Scope, statement: Statement, factors: list[Plated]
 ) -> tuple[Distribution, list[Plated], list[Plated]]:
-    """A vector's law once it takes in the factors that are powers of its entries; their total; and the other factors."""
+    """A vector's law once it takes in the factors that are powers of its entries; their total; and the rest."""
     law, plates, p = statement.law, statement.plates, statement.vector
     if not isinstance(law, Dirichlet) or p is None:
         return law, [], factors

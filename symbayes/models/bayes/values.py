@@ -226,6 +226,10 @@ def _folded(op: str, values: Sequence[Value]) -> Value:
     return exact(times(as_term(numbers[0]), *(power(term, count) for term, count in others.items())))
 
 
+def _each(function: Callable[..., Any]) -> Callable[..., list[Value]]:
+    return lambda *columns: list(map(function, *columns))
+
+
 def _across(combine: Callable[..., Any]) -> Callable[..., list[Value]]:
     def apply(first: list[Value], *others: list[Value]) -> list[Value]:
         for other in others:
@@ -239,8 +243,8 @@ _QUICK: dict[str, Callable[..., list[Value]]] = {
     "add": _across(operator.add),
     "mul": _across(operator.mul),
     "div": _across(operator.truediv),
-    "neg": lambda column: [-value for value in column],
-    "integer": lambda column: [value.q == 1 for value in column],
-    "member": lambda *columns: [value in others for value, *others in zip(*columns, strict=True)],
+    "neg": _each(operator.neg),
+    "integer": _each(lambda value: value.q == 1),
+    "member": _each(lambda value, *others: value in others),
     **{name: _across(relation) for name, relation in _RELATIONS.items()},
 }

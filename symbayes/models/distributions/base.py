@@ -26,6 +26,9 @@ class Support(NamedTuple):
     high: Term
     discrete: bool = False
 
+    def mapped(self, change: Callable[[Term], Term]) -> Support:
+        return Support(change(self.low), change(self.high), self.discrete)
+
     def facts(self, x: Term, closed: bool = False) -> tuple[Term, ...]:
         """That `x` lies in the support, or if it is `closed`, perhaps at one of its ends."""
         below = le if self.discrete or closed else lt

@@ -57,7 +57,7 @@ class Atoms(Distribution):
 
 
 class ByFormula(Distribution):
-    """A law of a chance, given by one formula. A second term may name its variable, if a parameter has the usual name."""
+    """A law of a chance, given by one formula. A second term may give its variable another name."""
 
     names, ends = ("formula",), ("0", "1")
     usual: ClassVar[str]

@@ -85,7 +85,11 @@ def _on_interval(guess: Guesser, kernel: Monomial, x: Term, support: Support) ->
             roots[root] = plus(roots.get(root, ZERO), power)
     law = _by_factors(guess, shape, roots, rates, support)
     point = HALF if support[:2] == (ZERO, ONE) else ONE
-    return law and (law, point, level * substitute(guess.term(Monomial(Fraction(1), powers)), {x.value: point}))
+    return (
+        None
+        if law is None
+        else (law, point, level * substitute(guess.term(Monomial(Fraction(1), powers)), {x.value: point}))
+    )
 
 
 def _by_factors(
@@ -97,8 +101,9 @@ def _by_factors(
             return None
         ((degree, rate),) = rates.items()
         terms = over(shape, degree), negate(rate)
-        family = {1: laws.Gamma, -1: laws.InverseGamma}.get(degree)  # type: ignore[call-overload]
-        return family.of(*terms) if family else GeneralisedGamma.of(*terms, num(degree))  # type: ignore[no-any-return]
+        if abs(degree) == 1:
+            return (laws.Gamma if degree > 0 else laws.InverseGamma).of(*terms)
+        return GeneralisedGamma.of(*terms, num(degree))
     if (low, high) == (ZERO, ONE) and roots.keys() <= {num(-1)}:
         return laws.Beta.of(shape, plus(*roots.values(), 1))
     if (low, high) == (ZERO, OO) and len(roots) == 1:
@@ -149,7 +154,7 @@ def _on_integers(guess: Guesser, kernel: Monomial, x: Term, support: Support) ->
     if support.low is not ZERO or len(by_kind) != sum(map(bool, starts.values())):
         return None
     law = _by_gammas(guess, by_kind, guess.together(guess.term(guess.product(ratio))), support.high)
-    return law and (law, ZERO, substitute(guess.term(kernel), {x.value: ZERO}))
+    return None if law is None else (law, ZERO, substitute(guess.term(kernel), {x.value: ZERO}))
 
 
 def _by_gammas(guess: Guesser, starts: dict[tuple[int, int], Term], ratio: Term, n: Term) -> Distribution | None:

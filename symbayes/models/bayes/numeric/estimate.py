@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -130,9 +130,7 @@ def _planned(joint: Joint, hyper: list[Statement], target: Joint, law: Distribut
         raise Unproved(f"{', '.join(names)} have no closed form, and quadrature takes at most {MAX_HYPERPARAMETERS}.")
     parts = [(statement, *joint.kernel(statement)) for statement in hyper]
     kernel = times(*(found or own.law.density_term(x) for own, x, found, _ in parts))
-    supports = tuple(
-        Support(*(joint.scope.meaning(end) for end in support[:2]), support.discrete) for *_, support in parts
-    )
+    supports = tuple(support.mapped(joint.scope.meaning) for *_, support in parts)
     values = target.scope.values
     for name, value in joint.scope.values.known.items():
         values.known.setdefault(name, value)
@@ -140,7 +138,11 @@ def _planned(joint: Joint, hyper: list[Statement], target: Joint, law: Distribut
 
 
 # How much a prior counts for, up to a constant. The data's weight is 1 - (the prior's) / (the posterior's).
-_STRENGTH = {"Normal": lambda mean, sd: 1 / sd**2, "Beta": lambda a, b: a + b, "Gamma": lambda shape, rate: rate}
+_STRENGTH: dict[str, Callable[..., Term]] = {
+    "Normal": lambda mean, sd: 1 / sd**2,
+    "Beta": lambda a, b: a + b,
+    "Gamma": lambda shape, rate: rate,
+}
 
 
 def _weight(joint: Joint, target: Joint, names: tuple[str, ...]) -> Term | None:
@@ -150,7 +152,7 @@ def _weight(joint: Joint, target: Joint, names: tuple[str, ...]) -> Term | None:
     prior, (posterior, plates) = joint.setting.by_name[entry.value].law, joint.conditionals[entry.value]
     if prior.family != posterior.family or prior.family not in _STRENGTH:
         return None
-    before, after = (_STRENGTH[law.family](*law.terms) for law in (prior, posterior))  # type: ignore[operator]
+    before, after = (_STRENGTH[law.family](*law.terms) for law in (prior, posterior))
     weight = joint.scope.meaning(1 - before / after)
     if not (weight.free & joint.scope.moving) <= set(names):
         return None

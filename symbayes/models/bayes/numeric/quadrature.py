@@ -7,6 +7,7 @@ by the curvature there, and stretched by sinh, so that it follows even a slowly 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -70,7 +71,7 @@ def grids(log_density: LogDensity, axes: Sequence[Axis]) -> Iterator[Grid]:
         points, slopes = zip(*(own.point(part) for own, part in zip(axes, u, strict=True)), strict=True)
         inside = np.all([np.abs(part) <= own.reach for own, part in zip(axes, u, strict=True)], axis=0)
         found = np.full(len(inside), -np.inf)
-        found[inside] = log_density([x[inside] for x in points]) + sum(slopes)[inside]
+        found[inside] = log_density([x[inside] for x in points]) + np.sum(slopes, axis=0)[inside]
         return np.where(np.isfinite(found), found, -np.inf)
 
     (centre, scale), *rivals = _modes(height, axes)
@@ -91,30 +92,22 @@ def grids(log_density: LogDensity, axes: Sequence[Axis]) -> Iterator[Grid]:
         if step <= finest:
             far = np.any([own.is_far(part) for own, part in zip(axes, u, strict=True)], axis=0)
             margin = weights.reshape(len(lines[0]), -1).sum(axis=1) / weights.sum()
-            place = _Quantile(lines[0], margin, axes[0], centre[0], scale[0, 0])
+            place = partial(_quantile, lines[0], margin, axes[0], centre[0], scale[0, 0])
             yield Grid([x[matters] for x in points], weights[matters] / weights.sum(), far[matters], place)
             spans = [np.array([part[matters].min() - 2 * step, part[matters].max() + 2 * step]) for part in t]
         step /= 2
 
 
-class _Quantile(NamedTuple):
+def _quantile(line: Array, weights: Array, own: Axis, centre: float, scale: float, level: float) -> float:
     """The distribution function of a smooth density on an even grid is a sum of sine integrals."""
 
-    line: Array
-    weights: Array
-    axis: Axis
-    centre: float
-    scale: float
+    def excess(t: float) -> float:
+        turns = np.pi * (t - line) / (line[1] - line[0])
+        return float(weights @ (0.5 + special.sici(turns)[0] / np.pi) - level)
 
-    def __call__(self, level: float) -> float:
-        def below(t: float) -> float:
-            turns = np.pi * (t - self.line) / (self.line[1] - self.line[0])
-            return float(self.weights @ (0.5 + special.sici(turns)[0] / np.pi) - level)
-
-        if below(self.line[0]) * below(self.line[-1]) > 0:
-            return float("nan")
-        t = optimize.brentq(below, self.line[0], self.line[-1], xtol=1e-14)
-        return float(self.axis.point(self.centre + self.scale * np.sinh(t))[0])
+    if excess(line[0]) * excess(line[-1]) > 0:
+        return float("nan")
+    return float(own.point(centre + scale * np.sinh(optimize.brentq(excess, line[0], line[-1], xtol=1e-14)))[0])
 
 
 def _modes(height: LogDensity, axes: Sequence[Axis]) -> list[tuple[Array, Array]]:
@@ -184,13 +177,9 @@ def counting_grids(log_density: LogDensity, low: float, high: float) -> Iterator
         weights = np.exp(logs - logs.max())
         weights /= weights.sum()
         far = (points > low + 0.8 * size) & (points[-1] < high)
-        yield Grid([points], weights, far, _Stepwise(points, np.cumsum(weights)))
+        yield Grid([points], weights, far, partial(_step_quantile, points, np.cumsum(weights)))
         size *= 2
 
 
-class _Stepwise(NamedTuple):
-    points: Array
-    below: Array
-
-    def __call__(self, level: float) -> float:
-        return float(self.points[np.argmax(self.below >= level)])
+def _step_quantile(points: Array, below: Array, level: float) -> float:
+    return float(points[np.argmax(below >= level)])

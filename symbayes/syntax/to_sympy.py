@@ -22,6 +22,7 @@ _LARGEST = {
     "digamma": 10**3, "harmonic": 10**3, "polygamma": 10**3,
 }  # fmt: skip
 _MAX_POWER_BITS = 10**7
+_MAX_ROOT_BITS = 400  # it factors what is under a root
 
 
 def to_sympy(term: Term, symbols: Mapping[str, Any] | None = None, evaluate: bool = True) -> Any:
@@ -33,6 +34,7 @@ class _Builder:
     def __init__(self, symbols: Mapping[str, Any], evaluate: bool) -> None:
         self.symbols, self.evaluate = symbols, evaluate
         self.done: dict[Term, Any] = {}
+        self.held: set[Term] = set()  # left as written, with all that holds them: a product would work its factors out
 
     def build(self, term: Term) -> Any:
         if term not in self.done:
@@ -44,7 +46,9 @@ class _Builder:
         return own if isinstance(own, sympy.Symbol | sympy.Idx) else sympy.Symbol(name)
 
     def node(self, term: Term, *args: Any) -> Any:
-        evaluate = self.evaluate and not _is_costly(term.op, args)
+        if not self.held.isdisjoint(term.args) or _is_costly(term.op, args):
+            self.held.add(term)
+        evaluate = self.evaluate and term not in self.held
         match term.op:
             case "num":
                 return sympy.Rational(term.value.numerator, term.value.denominator)
@@ -114,11 +118,11 @@ def _covers(variable: Any, op: str, ends: list[Any]) -> bool:
 
 
 def _is_costly(op: str, args: tuple[Any, ...]) -> bool:
-    if op == "pow":
-        base, exponent = args
+    if op in ("pow", "sqrt"):
+        base, exponent = args if op == "pow" else (args[0], sympy.S.Half)
         if not exponent.is_Rational:
             return False
-        bits = sum(max(abs(number.p), number.q).bit_length() - 1 for number in base.atoms(sympy.Rational))
-        return bool(bits * abs(exponent) > _MAX_POWER_BITS)
+        bits = max([max(abs(each.p), each.q).bit_length() - 1 for each in base.atoms(sympy.Rational)], default=0)
+        return bool(bits * abs(exponent) > _MAX_POWER_BITS or (exponent.q > 1 and bits > _MAX_ROOT_BITS))
     counted = args[1:] if op in ("binomial", "rf", "ff") else args
     return op in _LARGEST and any(arg.is_Rational and abs(arg) > _LARGEST[op] for arg in counted)

@@ -139,7 +139,18 @@ def test_without_evaluation_nothing_cancels():
     assert Reader().expression(to_sympy(parse_expression("x/x"), evaluate=False)) is parse_expression("x/x")
 
 
-@pytest.mark.parametrize("text", ["2^(10^12)", "(2*x)^(10^12)", "factorial(10^9)", "rf(x, 10^9)", "harmonic(10^9)"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2^(10^12)",
+        "(2*x)^(10^12)",
+        "factorial(10^9)",
+        "rf(x, 10^9)",
+        "harmonic(10^9)",
+        "x*2^(10^12)",
+        "3/sqrt(7^20000 + 2)",
+    ],
+)
 def test_a_huge_number_is_left_as_written(text):
     assert Reader().expression(to_sympy(parse_expression(text))).op == parse_expression(text).op
 

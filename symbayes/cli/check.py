@@ -56,11 +56,18 @@ def run(args: Namespace) -> Report:
     return Report(report.exit_status(args.strict), blocks, data, "Steps in " + ", ".join(map(str, args.paths[:3])))
 
 
-def _headline(step: Step) -> list[Inline]:
-    return [Code(step.place), ": ", Status(step.status), ": ", *readable(step.why)]
+def _headline(step: Step, file: str = "") -> list[Inline]:
+    """Under the heading of its own file, a step needs only its line."""
+    return [
+        Code(step.place.replace(f"{file}:", "line ", 1) if step.file == file else step.place),
+        ": ",
+        Status(step.status),
+        ": ",
+        *readable(step.why),
+    ]
 
 
-def _box(step: Step, proofs: bool) -> Box:
+def _box(step: Step, proofs: bool, file: str = "") -> Box:
     inside: list[Block] = []
     if step.status == "refuted":
         inside = [
@@ -69,19 +76,25 @@ def _box(step: Step, proofs: bool) -> Box:
         inside += [Paragraph(readable(step.hint))] if step.hint else []
     elif proofs and step.claim is not None and "call" not in step.claim.ops:
         inside = [step.verdict()]
-    return Box(step.status, _headline(step), inside, folded=step.status == "proved")
+    return Box(step.status, _headline(step, file), inside, folded=step.status == "proved")
+
+
+def _plain(prose: str) -> str:
+    """The author's words, without the preamble and the commands that only style them."""
+    prose = re.sub(r"\\(documentclass|begin|end|label|[vh]space)\*?(\[[^]\n]*\])?\{[^}\n]*\}", " ", prose)
+    return re.sub(r"\\(text..|emph|item|pause|maketitle|noindent|paragraph)\b|^\*(?=\{)|(?<!\\)[{}]|\*\*", "", prose)
 
 
 def _in_place(document: Checked) -> Iterator[Block]:
     """The author's own text and formulas, with the steps of each formula under it."""
     steps = defaultdict(list)
     for step in document.steps:
-        steps[step.passage].append(_box(step, proofs=True))
+        steps[step.passage].append(_box(step, True, document.file))
     yield Heading([Code(document.file)])
     words: list[Inline] = []
     waiting: list[Block] = []
     for at, (kind, text) in enumerate([*document.pieces, ("end", "")]):
-        parts = re.split(r"\n\s*\n", text) if kind == "prose" else [""]
+        parts = re.split(r"\n\s*\n", _plain(text)) if kind == "prose" else [""]
         words.append(Tex(text) if kind == "inline" else re.sub(r"\s+", " ", parts[0]))
         waiting += steps[at]
         for part in parts[1:] or [""] * (kind in ("display", "unclosed", "end")):

@@ -17,7 +17,7 @@ from symbayes.kernel.facts import quantified
 from symbayes.kernel.refutation import counterexample
 from symbayes.kernel.terms import BINDERS, ONE, OO, ZERO, Term, Text, make, num, substitute, subterms
 from symbayes.notes import conventions
-from symbayes.notes.estimate import Estimator, Point, agree, entry, stand_in, tolerance
+from symbayes.notes.estimate import Estimator, Point, entry, stand_in
 from symbayes.notes.points import ENTRIES, Sampler, satisfies
 from symbayes.notes.trial import Pair, Trial
 from symbayes.provers import search
@@ -38,9 +38,9 @@ class Refutation(NamedTuple):
     values: tuple[str, ...]  # of the two sides; none if one of them diverges
 
 
-def prove(trial: Trial, pair: Pair, timeout: float | None) -> Proof:
+def prove(trial: Trial, pair: Pair) -> Proof:
     """A proof on the stated domain, or else on the conventional one. Each domain is known to hold a point."""
-    claim, root = trial.claim(pair), Context.empty(timeout)
+    claim, root = trial.claim(pair), Context.empty(trial.time_left())
     terms = [side[reading] for side, reading in zip(trial.sides, pair, strict=True)]
     possible = trial.sampler.facts
     stated = [fact for fact in possible if fact in trial.firm or fact in trial.stated]
@@ -65,12 +65,12 @@ def prove(trial: Trial, pair: Pair, timeout: float | None) -> Proof:
     raise failure
 
 
-def prove_stated(trial: Trial, claim: Term, timeout: float | None) -> Proof:
+def prove_stated(trial: Trial, claim: Term) -> Proof:
     """A proof of an inequality from the author's own assumptions, of which it is not itself one."""
-    facts = tuple(fact for fact in trial.sampler.facts if fact in trial.firm)
-    if claim in facts or not trial.meaningful or not all(satisfies(estimate, claim) for estimate in trial.estimators):
+    facts = tuple(fact for fact in trial.sampler.facts if fact in trial.firm + trial.stated and fact is not claim)
+    if not trial.meaningful or not all(satisfies(estimate, claim) for estimate in trial.estimators):
         raise Unproved()
-    return Proof(claim, facts, (), method(search.prove(Context.empty(timeout).assume(*facts), claim)))
+    return Proof(claim, facts, (), method(search.prove(Context.empty(trial.time_left()).assume(*facts), claim)))
 
 
 def _domains(
@@ -91,7 +91,7 @@ def _domains(
             yield usual + existing
     if (found := list(search.provisos(stated.assume(*usual), claim))) and trial.looks_equal:
         facts = [*stated.facts, *usual, *found]
-        if Sampler(terms, facts, stated.facts).facts == facts:
+        if Sampler(terms, facts, stated.facts, trial.time_left).facts == facts:
             yield usual + found
 
 
@@ -115,13 +115,13 @@ def _pruned(stated: Context, extra: Sequence[Term]) -> list[Term]:
     return kept if len(kept) < len(extra) else []
 
 
-def refute(trial: Trial, pair: Pair, timeout: float | None) -> Refutation:
-    """A point, as simple as can be found, that satisfies every condition and at which both sides have unequal values."""
+def refute(trial: Trial, pair: Pair) -> Refutation:
+    """A simple point that satisfies every condition, and at which the sides have unequal values."""
     left, right = (side[reading] for side, reading in zip(trial.sides, pair, strict=True))
-    root, tried = Context.empty(timeout), 0
+    root, tried = Context.empty(trial.time_left()), 0
     divergent: list[dict[str, Any]] = []
     for point in [*(trial.sampler.point(seed, simple=True) for seed in range(4)), trial.sampler.first]:
-        if point is None or agree(*map(Estimator(point), (left, right)), 100 * tolerance(left, right)):
+        if point is None or Estimator(point).agree(left, right):
             continue
         with suppress(Unproved, Undefined):
             if not all(root.holds(_Instance(point).fact(fact)) for fact in trial.sampler.facts if fact in trial.firm):
@@ -165,12 +165,12 @@ class _Instance:
             self.used.setdefault(name, {})[indices] = value
             return num(value)
         if op == "call":
-            value = _Instance(self.point).term(stand_in(term), bound)
-            if value.free or any(arg.free & bound.keys() for arg in term.args):
+            closed = _Instance(self.point).term(stand_in(term), bound)
+            if closed.free or any(arg.free & bound.keys() for arg in term.args):
                 return self.term(stand_in(term), bound)
-            if isinstance(exact := value_at(value), fmpq):  # its own value is shown, and not those of its arguments
+            if isinstance(exact := value_at(closed), fmpq):  # its own value is shown, and not those of its arguments
                 self.used[show(legible(term))] = {(): Fraction(int(exact.p), int(exact.q))}
-            return value
+            return closed
         if op in ("Sum", "Product") and term.args[2] is not OO and term.ops & {"data", "call"}:
             low, high = (self._whole(end, bound) for end in term.args[1:])
             if not 0 <= high - low < 200:

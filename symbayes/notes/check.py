@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import re
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from symbayes.kernel.errors import InputError
+from symbayes.kernel.errors import InputError, OutOfTime, Unproved
 from symbayes.kernel.terms import Term
 from symbayes.notes import SUFFIXES, statements
 from symbayes.notes.judge import judge
@@ -38,7 +39,7 @@ def check(
 ) -> Report:
     """Check each step in LaTeX and Markdown files, notebooks, and folders of these.
 
-    `assume` holds throughout, and `timeout` is for each proof. With `jobs` above 1, files are shared among that many
+    `assume` holds throughout, and `timeout` is for each step. With `jobs` above 1, files are shared among that many
     processes. If no file can be read, that is an `InputError`; otherwise such files are in the report's `errors`.
     """
     reader = Reader()
@@ -118,7 +119,7 @@ def _check_file(
         Step("skipped", (f"It could not be read: {why}.",), *place, passage=at) for at, place, why in document.unread
     ]
     for statement in document.statements:
-        if statement.display or sum(sign in EQUALITIES for sign in statement.signs) > 1:
+        if statement.display or _is_calculation(statement):
             if progress:
                 progress(str(statement.place))
             steps += _steps(knowledge, statement, timeout)
@@ -128,20 +129,30 @@ def _check_file(
     )
 
 
+def _is_calculation(statement: Statement) -> bool:
+    """Whether inline mathematics works something out, and does not only name it or set it, as `a = b = 1` does."""
+    formulas = [side for side in statement.sides if side.readings and side.readings[0].args]
+    return bool(formulas) and len(statement.signs) > 1 and all(sign in EQUALITIES for sign in statement.signs)
+
+
 def _steps(knowledge: Knowledge, statement: Statement, timeout: float | None) -> Iterator[Step]:
     previous = None
     for index, sign in enumerate(statement.chain.signs):
-        link = Link(knowledge, statement, index)
+        link = Link(knowledge, statement, index, None if timeout is None else time.monotonic() + timeout)
         try:
-            step = judge(link, timeout)
+            step = judge(link)
             if (
                 previous
                 and previous.status == "refuted"
                 and step.status in ("refuted", "undecided")
-                and _recovers(link, timeout)
+                and _recovers(link)
             ):
                 why = f"Its left side has the slip of line {previous.line}, and its right side is right again."
                 step = Step("skipped", (why,), sides=step.sides)
+        except OutOfTime:
+            step = Step("undecided", ("The time limit passed before a proof or a counterexample was found.",))
+        except Unproved as failure:
+            step = Step("undecided", failure.why)
         except RecursionError:
             step = Step("skipped", ("It is nested too deeply.",))
         file, line, cell = sign.place
@@ -150,10 +161,10 @@ def _steps(knowledge: Knowledge, statement: Statement, timeout: float | None) ->
         )
 
 
-def _recovers(link: Link, timeout: float | None) -> bool:
+def _recovers(link: Link) -> bool:
     """Whether the right side follows from the side before the left one."""
     sides = link.statement.sides[link.index - 1], link.sides[1]
     signs = link.statement.signs[link.index - 1 : link.index + 1]
     variables = link.variables[0] if r"\propto" in signs and link.variables else ()
-    question = Question(link, [side.readings for side in sides], timeout, variables)
+    question = Question(link, [side.readings for side in sides], variables)
     return question.proof() is not None or question.looks_equal

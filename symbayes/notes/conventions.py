@@ -1,4 +1,4 @@
-"""The domain that a reader takes for granted: what makes each part of a formula make sense, and what letters suggest."""
+"""The domain that a reader takes for granted: what each part of a formula needs, and what letters suggest."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ def needed(terms: Iterable[Term]) -> list[Term]:
 
 def suggested(terms: Iterable[Term]) -> list[Term]:
     """What the letters suggest: a scale or a shape is positive, and p in `1 - p` is a chance."""
-    found = []
+    found: list[Term] = []
     for term in terms:
         for node in subterms(term):
             if node.op in ("sym", "data") and node.free & term.free and letter_of(node.value) in POSITIVE:

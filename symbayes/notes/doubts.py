@@ -62,9 +62,11 @@ def obstacles(trial: Trial) -> Iterator[Text]:
         if any(trial.alike(change(left), change(right)) for left in trial.sides[0][:4] for right in trial.sides[1][:4]):
             yield "it seems to hold if ", *words
     for total in _totals(trial):
-        sampler = Sampler(trial.sides[0][:1] + trial.sides[1][:1], [total, *trial.sampler.facts], [total])
+        sampler = Sampler(
+            trial.sides[0][:1] + trial.sides[1][:1], [total, *trial.sampler.facts], [total], trial.time_left
+        )
         left, right = (side[0] for side in trial.sides)
-        if total in sampler.facts and agree(*map(Estimator(sampler.first), (left, right)), tolerance(left, right)):
+        if total in sampler.facts and Estimator(sampler.first).agree(left, right):
             yield "it seems to hold if ", total
     if knowledge.mentions_binary and _holds_for_binary_data(trial):
         yield ("it seems to hold for data that are 0 or 1",)
@@ -102,7 +104,7 @@ def _holds_for_binary_data(trial: Trial) -> bool:
                 if "[" in name
                 else map(Fraction, "01")
             )
-            if all(agree(*map(Estimator({**point, name: v}), (left, right)), tolerance(left, right)) for v in values):
+            if all(Estimator({**point, name: v}).agree(left, right) for v in values):
                 return True
     return False
 
@@ -165,24 +167,20 @@ def doubts(trial: Trial) -> Iterator[Text]:
     }
     if earlier and trial.alike(*(substitute(side[0], earlier) for side in trial.sides)):
         yield "it seems to hold if ", apply("and", *(apply("eq", sym(name), value) for name, value in earlier.items()))
-    if any(
-        node.op == "num" and not isinstance(node.value, int) for side in unfolding.written for node in subterms(side[0])
-    ):
-        if any(side[0].free for side in unfolding.written):
-            yield ("its decimals may be rounded",)
+    if _decimals(trial) and any(side[0].free for side in unfolding.written):
+        yield ("its decimals may be rounded",)
+
+
+def _decimals(trial: Trial) -> bool:
+    nodes = (node for side in trial.unfolding.written for node in subterms(side[0]))
+    return any(node.op == "num" and not isinstance(node.value, int) for node in nodes)
 
 
 def is_rounding(trial: Trial) -> bool:
     """Whether the sides differ only as much as rounded decimals would."""
     written = [side[0] for side in trial.unfolding.written]
-    decimals = [
-        node.value
-        for term in written
-        for node in subterms(term)
-        if node.op == "num" and not isinstance(node.value, int)
-    ]
     left, right = (trial.estimators[0](side[0]) for side in trial.sides)
-    if not decimals:
+    if not _decimals(trial):
         return written[1].op == "num" and abs(left - right) < 1 and left != round(left) and abs(right) > 20
     places = next((n for n in range(12) if written[1].op == "num" and (written[1].value * 10**n).denominator == 1), 12)
     return abs(left - right) <= max(0.03 * abs(left), 10.0**-places if places else 0.5)

@@ -59,6 +59,9 @@ class Estimator:
             return math.nan
         return value if math.isfinite(value) else math.nan
 
+    def agree(self, left: Term, right: Term) -> bool | None:
+        return agree(self(left), self(right), tolerance(left, right))
+
     def _value(self, term: Term) -> float:
         op, bound = term.op, self._bound
         if op == "sym" and term.value in bound:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
-from symbayes.kernel.errors import OutOfTime, Unproved
+from symbayes.kernel.errors import Unproved
 from symbayes.kernel.terms import BINDERS, ZERO, Term, apply, bind, make, subterms, sym
 from symbayes.notes import certify, doubts, wording
 from symbayes.notes.knowledge import is_defining, is_listing
@@ -16,19 +16,19 @@ from symbayes.notes.question import Question
 from symbayes.notes.solving import solved, unknowns
 from symbayes.notes.steps import Step
 from symbayes.notes.trial import Trial
-from symbayes.notes.unfolding import Unfolding
+from symbayes.notes.unfolding import Search, Unfolding
 from symbayes.syntax.tex.calls import UNSTATED
 from symbayes.syntax.tex.spelling import DEFINED, PROPORTIONAL
 
 _CONDITION = Step("skipped", ("It is not an identity as it was read, and may be a condition or an equation to solve.",))
 
 
-def judge(link: Link, timeout: float | None) -> Step:
+def judge(link: Link) -> Step:
     left, right = link.sides
     if link.statement.skipped:
         return Step("skipped", ("A directive asks for it to be skipped.",))
     if link.sign not in ("=", DEFINED, PROPORTIONAL):
-        return _other_relation(link, timeout)
+        return _other_relation(link)
     if link.opens and link.subject and not right.readings and is_listing(right):
         return Step("definition", ("It lists the values of ", link.subject, "."))
     if left.trouble or right.trouble:
@@ -36,26 +36,26 @@ def judge(link: Link, timeout: float | None) -> Step:
         return Step("skipped", (f"The {which} side could not be read: {trouble}.",))
     if doubts.has_matrices(link):
         return Step("skipped", ("Vectors and matrices are not checked.",))
-    step = _equality(link, timeout)
+    step = _equality(link)
     return replace(step, sides=step.sides or (left.readings[0], right.readings[0]))
 
 
-def _equality(link: Link, timeout: float | None) -> Step:
+def _equality(link: Link) -> Step:
     written = _without_antiderivatives([side.readings for side in link.sides])
     variables, *others = (link.variables or [[]]) if link.sign == PROPORTIONAL else [[]]
     if link.sign == PROPORTIONAL and not variables:
         return Step("skipped", ("The variable of the proportionality is not clear.",))
     if variables and link.is_logarithmic and not link.subject:
         exponentials = [[apply("exp", term) for term in side] for side in written]
-        if step := Question(link, exponentials, timeout, variables).proof():
+        if step := Question(link, exponentials, variables).proof():
             return step
     if link.is_alone and written[0][0].op in ("sym", "data") and not link.subject and written[1][0].size < 8:
-        return Question(link, written, timeout).proof() or _CONDITION  # an update, or a fixed point
-    rearranged = _rearrangements(link, timeout)
+        return Question(link, written).proof() or _CONDITION  # an update, or a fixed point
+    rearranged = _rearrangements(link)
     for question in rearranged:
         if step := question.proof():
             return step
-    question = Question(link, written, timeout, variables)
+    question = Question(link, written, variables)
     if link.is_set_to_zero:
         return _CONDITION
     if rearranged and link.surely_follows and not any(other.looks_equal for other in rearranged):
@@ -68,7 +68,7 @@ def _equality(link: Link, timeout: float | None) -> Step:
     if step := question.proof():
         return step
     for variables in others:
-        other = Question(link, written, timeout, variables)
+        other = Question(link, written, variables)
         if step := other.proof():
             refuted = question.refutation("repair") if link.has_head else step
             return refuted if refuted.status == "refuted" else step
@@ -130,7 +130,7 @@ def _unproved(link: Link, question: Question) -> Step:
     )
 
 
-def _rearrangements(link: Link, timeout: float | None) -> list[Question]:
+def _rearrangements(link: Link) -> list[Question]:
     """This equation, with one unknown of the equation before it replaced by its solution."""
     earlier, written = link.earlier, [side.readings for side in link.sides]
     if (
@@ -153,7 +153,7 @@ def _rearrangements(link: Link, timeout: float | None) -> list[Question]:
             values = [(part, value) for part in shared if (value := solved(first, last, part)) is not None]
             for part, value in sorted(values, key=lambda item: (item[0] is not first, item[1].size))[:2]:
                 given = {part: Meaning(value, earlier, f"the equation on line {earlier.chain.signs[-1].place.line}")}
-                questions.append(Question(link, written, timeout, given=given))
+                questions.append(Question(link, written, given=given))
     return questions[:3]
 
 
@@ -183,15 +183,17 @@ def _without_antiderivatives(written: list[list[Term]]) -> list[list[Term]]:
     return [list(map(slope, side)) for side in written]
 
 
-def _other_relation(link: Link, timeout: float | None) -> Step:
+def _other_relation(link: Link) -> Step:
     """An inequality is proved if it follows from what the author states. It is never refuted: it may be a condition."""
     ops = {"<": "lt", r"\le": "le", ">": "lt", r"\ge": "le", r"\ne": "ne"}
     if link.sign in ops and all(len(side.readings) == 1 for side in link.sides):
         written = [side.readings for side in link.sides][:: -1 if link.sign in (">", r"\ge") else 1]
-        unfolding = Unfolding(Meanings(link), written, {})
-        with suppress(Unproved, OutOfTime):
-            trial = Trial(unfolding)
-            proof = certify.prove_stated(trial, make(ops[link.sign], (written[0][0], written[1][0])), timeout)
+        for unfolding in islice(Search(Unfolding(Meanings(link), written, {})), 6):
+            trial, claim = Trial(unfolding), make(ops[link.sign], tuple(side[0] for side in unfolding.sides))
+            try:
+                proof = certify.prove_stated(trial, claim)
+            except Unproved:
+                continue
             sides = tuple(side.readings[0] for side in link.sides)
             return Step(
                 "proved", wording.proved(trial, proof, ()), sides=sides, claim=proof.claim, conditions=proof.facts

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+import time
 from dataclasses import dataclass
 from functools import cached_property
 
+from symbayes.kernel.errors import OutOfTime
 from symbayes.kernel.terms import ZERO, Term, subterms, sym
 from symbayes.notes.knowledge import EQUALITIES, Knowledge, is_defining, quantity
 from symbayes.notes.probability import is_density
@@ -15,8 +17,9 @@ from symbayes.syntax.tex.names import letter_of
 from symbayes.syntax.tex.spelling import GREEK_NAMES, PROPORTIONAL
 
 _SOLVING = re.compile(
-    r"\b(set|sett|solv|equat(e|ing)\b|equation (for|is|becomes)|condition\b|constrain|requir|satisf|need|must|want|"
-    r"if\b|iff\b|when|suppos|assum|choos|find|root|zero|vanish|fixed point|stationar|unless|provided|false|wrong|mistake)"
+    r"\b(set|solv|equat(e|ing)\b|equation (for|is|becomes)|condition\b|constrain|requir|satisf|need|must|want|"
+    r"if\b|iff\b|when|suppos|assum|choos|find|root|zero|vanish|fixed point|stationar|unless|provided|"
+    r"false|wrong|mistake)"
 )
 _CONTINUING = re.compile(
     r"becomes?|obtain|we (get|have|find)|gives|yield|written|develop|simplif|follows|thus|hence|therefore|reads|"
@@ -38,6 +41,13 @@ class Link:
     knowledge: Knowledge
     statement: Statement
     index: int
+    deadline: float | None = None  # by `time.monotonic`
+
+    def time_left(self) -> float | None:
+        """Raises `OutOfTime` if there is none."""
+        if self.deadline is not None and (left := self.deadline - time.monotonic()) <= 0:
+            raise OutOfTime
+        return None if self.deadline is None else left
 
     @property
     def sign(self) -> str:

@@ -27,6 +27,7 @@ class Meanings:
 
     def __init__(self, link: Link, variables: Sequence[Term] = ()) -> None:
         self.knowledge, self.at, self.subject = link.knowledge, link.statement, link.subject
+        self.time_left = link.time_left
         self.proportional = bool(variables)
         self.variables = variables or (link.variables[0] if link.has_head else ())
         self._running = {*variables, *link.arguments}  # variables, whose earlier values were only special cases
@@ -195,8 +196,8 @@ class Meanings:
                         yield Meaning(value, None, f"the moments of {law.words}", doubt)
             if order is TWO and head_of(node) == "E" and any(self._defined(variance := call("Var", [variable]))):
                 yield Meaning(variance + call("E", [variable]) ** 2, None, "the definition of a variance", doubt)
-        if (value := probability.by_means(node)) is not None:
-            yield Meaning(value, None, "the definition of a variance", "{} may rest on independence")
+        if means := probability.by_means(node):
+            yield Meaning(means, None, "the definition of a variance", "{} may rest on independence")
 
     def _laws_of(self, variable: Term) -> list[densities.Law]:
         found = self.knowledge.laws.in_force([key_of(variable)], self.at) if variable.op == "sym" else []

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from random import Random
 
@@ -52,7 +52,10 @@ def satisfies(estimate: Estimator, fact: Term, strictly: bool = False) -> bool:
 class Sampler:
     """Finds points for the names of some terms, under as many of `facts` as can hold together, the earlier first."""
 
-    def __init__(self, terms: Sequence[Term], facts: Sequence[Term], stated: Iterable[Term] = ()) -> None:
+    def __init__(
+        self, terms: Sequence[Term], facts: Sequence[Term], stated: Iterable[Term], tick: Callable[[], object]
+    ) -> None:
+        self.tick = tick
         free = frozenset().union(*[term.free for term in (*terms, *facts)])
         self.names = sorted(name for name in free if not name.endswith("()"))
         bodies = [quantified(fact)[1] for fact in facts]
@@ -64,6 +67,8 @@ class Sampler:
         }
         complements = filter(None, (complemented(node) for term in terms for node in subterms(term)))
         self.chances = {name for chance in complements for name in _own(chance)}
+        costly = [fact for fact in facts if not fact.ops.isdisjoint(("Integral", "Limit", "Derivative", "oo"))]
+        facts = [fact for fact in facts if fact not in costly]
         self.conditions = [(fact, True) for fact in facts]  # each fact, and whether to stay off its boundary
         point = self.point(0)
         if point is None:
@@ -76,6 +81,7 @@ class Sampler:
                         break
         self.first: Point = point
         self.facts = [fact for fact, _ in self.conditions]
+        self.facts += [fact for fact in costly[:8] if satisfies(Estimator(point), fact)]
 
     def point(self, seed: int, simple: bool = False) -> Point | None:
         random = Random(seed)
@@ -104,6 +110,7 @@ class Sampler:
         for attempt in range(150):
             if not broken:
                 return point
+            self.tick()
             fact = random.choice(broken)[0]
             names = [name for name in self.names if name in fact.free]
             if not names:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
-from symbayes.kernel.errors import OutOfTime, Unproved
+from symbayes.kernel.errors import Unproved
 from symbayes.kernel.terms import Term, Text
 from symbayes.notes import certify, doubts, repairs, wording
 from symbayes.notes.links import Link
@@ -28,11 +28,10 @@ class Question:
         self,
         link: Link,
         written: Sequence[Sequence[Term]],
-        timeout: float | None,
         variables: Sequence[Term] = (),
         given: Mapping[Term, Meaning] | None = None,
     ) -> None:
-        self.link, self.written, self.timeout, self.variables = link, written, timeout, variables
+        self.link, self.written, self.variables = link, written, variables
         self.meanings = Meanings(link, variables)
         self.search = Search(Unfolding(self.meanings, written, given or {}))
         self.complete: list[Trial] = []  # those with every meaning in place
@@ -69,12 +68,9 @@ class Question:
     def _prove(self, trial: Trial, pair: Pair) -> Step | None:
         self._attempts -= 1
         try:
-            proof = certify.prove(trial, pair, self.timeout)
+            proof = certify.prove(trial, pair)
         except Unproved as failure:
             self.stuck = self.stuck or failure.why
-            return None
-        except OutOfTime:
-            self.stuck, self._attempts = ("The time limit passed before a proof was found.",), 0
             return None
         self.proved = trial
         why = wording.proved(trial, proof, self._read(pair) if max(map(len, self.written)) > 1 else ())
@@ -112,10 +108,10 @@ class Question:
     def _refuted(self, trial: Trial, repair: Repair | None) -> Step:
         pair = repair.pair if repair else (0, 0)
         try:
-            found = certify.refute(trial, pair, self.timeout)
-        except (Unproved, OutOfTime):
+            found = certify.refute(trial, pair)
+        except Unproved:
             return _undecided("The sides seem to differ, but no counterexample could be confirmed exactly.")
-        hint = wording.hint(trial, repair, self.timeout)
+        hint = wording.hint(trial, repair)
         return Step("refuted", wording.refuted(trial, found), sides=self._read(pair), witness=found.witness, hint=hint)
 
 

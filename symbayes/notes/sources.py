@@ -35,7 +35,7 @@ class Source:
         self.path, self.size = path, 0
         self.warnings: list[str] = []
         self.is_tex = path.suffix.lower() in (".tex", ".ltx")
-        self._readers = {str(path): (path,)}  # for each file, those that lead to it
+        self._readers: dict[str, tuple[Path, ...]] = {str(path): (path,)}  # for each file, those that lead to it
 
     def tokens(self) -> list[Token]:
         text, name = self._text(self.path), str(self.path)

@@ -136,6 +136,10 @@ def read(passages: Sequence[Passage], assume: Sequence[Term] = ()) -> Document:
                     words = f"{before} {chain.lead.lower()}"
                     at = len(document.statements), number, section, paragraph
                     _add(document, Statement(chain, sides, *at, display, words, after, remarks, skip and display))
+            if not display and re.match(
+                r"(and |, )*(is|are|be) (an? )?(positive |non-?negative )?(integer|whole number)", after
+            ):
+                _add_integer(document, number, notation, (section, paragraph))
             if display:
                 paragraph, before, skip = paragraph + 1, "", False
     _match_names(document, notation)
@@ -149,6 +153,16 @@ def _add(document: Document, statement: Statement) -> None:
         if earlier and earlier[-1].paragraph == statement.paragraph - 1 and earlier[-1].section == statement.section:
             statement.continues, statement.sides[0] = earlier[-1], earlier[-1].sides[-1]
     document.statements.append(statement)
+
+
+def _add_integer(document: Document, number: int, notation: Notation, at: tuple[int, int]) -> None:
+    r"""Take "n is an integer" for `n \in \mathbb{Z}`."""
+    for chain in _chains(document, number)[:1]:
+        names = next((side for side in chain.sides if side and is_name(side[0].text)), None)
+        if names:
+            member = Chain([names, [Token("Zbb", names[0].place)]], [Token(r"\in", names[0].place)])
+            sides = [Side(tokens, notation, Notation()) for tokens in member.sides]
+            document.statements.append(Statement(member, sides, len(document.statements), number, *at, False))
 
 
 def _chains(document: Document, number: int) -> list[Chain]:

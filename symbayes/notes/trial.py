@@ -10,7 +10,7 @@ from symbayes.kernel.build import eq
 from symbayes.kernel.facts import quantified
 from symbayes.kernel.terms import Term, substitute, subterms, sym
 from symbayes.notes import conventions, densities
-from symbayes.notes.estimate import Estimator, agree, tolerance
+from symbayes.notes.estimate import Estimator
 from symbayes.notes.meanings import renamed_data
 from symbayes.notes.points import Sampler
 from symbayes.notes.statements import Statement
@@ -25,6 +25,7 @@ class Trial:
     def __init__(self, unfolding: Unfolding, variables: Sequence[Term] = (), constrained: bool = False) -> None:
         self.unfolding, self.constrained = unfolding, constrained
         self.knowledge, self.at = unfolding.meanings.knowledge, unfolding.meanings.at
+        self.time_left = unfolding.meanings.time_left
         self.moving = sorted({variable.value for variable in variables})
         self.sides = [list(map(self.compared, side)) for side in unfolding.sides]
         self.free = frozenset().union(*[term.free for term in unfolding.terms])
@@ -109,7 +110,7 @@ class Trial:
     def sampler(self) -> Sampler:
         terms = [term for side in self.sides for term in side]
         facts = [*self.firm, *self.conventional(terms), *self.stated, *conventions.suggested(terms)]
-        return Sampler(terms, list(dict.fromkeys(facts)), [*self.firm, *self.stated])
+        return Sampler(terms, list(dict.fromkeys(facts)), [*self.firm, *self.stated], self.time_left)
 
     @cached_property
     def estimators(self) -> list[Estimator]:
@@ -118,9 +119,10 @@ class Trial:
 
     def alike(self, left: Term, right: Term) -> bool | None:
         """Whether two compared terms agree at each ordinary point; None if that could not be computed."""
+        self.time_left()
         result = None
         for estimate in self.estimators:
-            same = agree(estimate(left), estimate(right), tolerance(left, right))
+            same = estimate.agree(left, right)
             if same is False:
                 return False
             result = result or same

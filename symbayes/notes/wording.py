@@ -77,7 +77,7 @@ def _without_units(term: Term) -> Term | None:
     return None if len(rest) in (0, len(term.args)) else rest[0] if len(rest) == 1 else make(term.op, rest)
 
 
-def hint(trial: Trial, repair: Repair | None, timeout: float | None) -> Text:
+def hint(trial: Trial, repair: Repair | None) -> Text:
     """What the right side should be, if that can be told."""
     if repair:
         return (
@@ -86,7 +86,7 @@ def hint(trial: Trial, repair: Repair | None, timeout: float | None) -> Text:
             ".",
         )
     left, right = (side[0] for side in trial.unfolding.sides)
-    context = Context.empty(timeout).assume(*trial.sampler.facts)
+    context = Context.empty(trial.time_left()).assume(*trial.sampler.facts)
     with suppress(Unproved, OutOfTime):
         values = [search.evaluate(context, side).right if side.ops & BINDERS else side for side in (left, right)]
         factor, gap = tidy(context, values[0] / values[1]), tidy(context, values[0] - values[1])

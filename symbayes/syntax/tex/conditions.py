@@ -1,4 +1,4 @@
-r"""Conditions as people write them: `a, b > 0`, `0 \le k \le n`, `p \in (0, 1)`, `n \in \mathbb{N}`, `i = 1, \dots, n`."""
+r"""Conditions as people write them: `a, b > 0`, `p \in (0, 1)`, `n \in \mathbb{N}`, `i = 1, \dots, n`."""
 
 from __future__ import annotations
 

@@ -112,17 +112,15 @@ class Grammar:
     def factors(self, cursor: Cursor) -> list[Factor]:
         """All up to the next + or -."""
         found: list[Factor] = []
-        self.depth += 1
-        if self.depth > MAX_DEPTH:
-            raise Unreadable(f"it is nested more than {MAX_DEPTH} deep")
         while not found or not _ends_product(cursor):
             link = ""
             while found and cursor.peek().text in (r"\cdot", "/") and link != "/":  # a sign repeats across a line break
                 link = cursor.next().text
             negative = bool(link) and cursor.take("-")
-            first, *rest = operators.read(self, cursor) or [Factor("", self.factor(cursor))]
+            with self._deeper():
+                reached = operators.read(self, cursor)
+            first, *rest = reached or [Factor("", self.factor(cursor))]
             found += [Factor(link, -first.term if negative else first.term), *rest]
-        self.depth -= 1
         return found
 
     def joined(self, factors: list[Factor]) -> Term:
@@ -141,7 +139,19 @@ class Grammar:
             at += taken
         return _product(above)
 
+    @contextmanager
+    def _deeper(self) -> Iterator[None]:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise Unreadable(f"it is nested more than {MAX_DEPTH} deep")
+        yield
+        self.depth -= 1
+
     def factor(self, cursor: Cursor) -> Term:
+        with self._deeper():
+            return self._factor(cursor)
+
+    def _factor(self, cursor: Cursor) -> Term:
         node = cursor.next()
         if is_name(node.text):
             return self.postfix(cursor, names.read(self, cursor, node))

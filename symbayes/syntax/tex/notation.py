@@ -53,6 +53,8 @@ class Notation:
                     self.indices.add(below[0].text)
             elif is_name(node.text):
                 self._name(node.text, below, cursor.peek(), bound)
+                if node.text == "d" and above and (start > 1 or not above[0].text.isdigit()):
+                    self.numbers.add("d")
                 if before == "d" and node.text not in self.variables:
                     self.variables.append(node.text)
                 if node.text == "pi" and not below and cursor.peek().text != "(":

@@ -138,9 +138,8 @@ def _integral(grammar: Grammar, cursor: Cursor) -> Term:
     for start, end in differentials:
         body = _over(grammar, body, nodes[start + 1 : end], ends)
     cursor.at += differentials[-1][1]
-    if cursor.peek().text in (*BRACKETS, r"\frac") or is_name(cursor.peek().text):
-        if differentials[0][0] == 0:
-            raise Unreadable("an integrand after its differential is not understood")
+    if differentials[0][0] == 0 and (cursor.peek().text in (*BRACKETS, r"\frac") or is_name(cursor.peek().text)):
+        raise Unreadable("an integrand after its differential is not understood")
     return body
 
 

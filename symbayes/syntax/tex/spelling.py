@@ -24,16 +24,17 @@ def _commands(names: str) -> frozenset[str]:
 _NAMES = _commands("ell exp log ln Pr sin cos tan arctan sinh cosh tanh max min arg det sup inf")
 _NAMES |= {"\\" + name for name in GREEK_NAMES}
 _SYNONYMS = {
-    r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac", r"\binom": r"\dbinom \tbinom",
-    r"\cdot": r"\times \ast \centerdot \bullet * \* × · ⋅ ∗", "/": r"\div ÷", "-": "− –", "_": r"\_", "'": r"\' \prime ′ ’",
-    "|": r"\vert \lvert \rvert", r"\mid": "∣", r"\|": r"\Vert \lVert \rVert \parallel", r"\{": r"\lbrace", r"\}": r"\rbrace",
-    "[": r"\lbrack", "]": r"\rbrack", r"\langle": "⟨", r"\rangle": "⟩", DOTS: r"\ldots \cdots \dotsc \dotsb \dotsm …  ⋯",
-    "<": r"\lt", ">": r"\gt", r"\le": r"\leq \leqslant \leqq ≤", r"\ge": r"\geq \geqslant \geqq ≥", r"\ne": r"\neq ≠",
-    DEFINED: r"\coloneqq \coloneq \triangleq \equiv \eqqcolon \defeq ≔ ≡", PROPORTIONAL: r"\varpropto ∝",
-    r"\approx": r"\simeq \cong \doteq \approxeq \asymp ≈", r"\sim": "∼", r"\in": "∈", r"\infty": "∞", ":": r"\colon",
-    r"\to": r"\rightarrow \longrightarrow \downarrow \uparrow →", r"\sum": "∑", r"\prod": "∏", r"\int": "∫", r"\partial": "∂",
+    r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac", r"\binom": r"\dbinom \tbinom", "T": r"\top \intercal",
+    r"\cdot": r"\times \ast \centerdot \bullet * \* × · ⋅ ∗", "/": r"\div ÷", "-": "− –", "_": r"\_",
+    "'": r"\' \prime ′ ’", "|": r"\vert \lvert \rvert", r"\mid": "∣", r"\|": r"\Vert \lVert \rVert \parallel",
+    r"\{": r"\lbrace", r"\}": r"\rbrace", "[": r"\lbrack", "]": r"\rbrack", r"\langle": "⟨", r"\rangle": "⟩",
+    DOTS: r"\ldots \cdots \dotsc \dotsb \dotsm … ⋯", "<": r"\lt", ">": r"\gt", r"\le": r"\leq \leqslant \leqq ≤",
+    r"\ge": r"\geq \geqslant \geqq ≥", r"\ne": r"\neq ≠", PROPORTIONAL: r"\varpropto ∝",
+    DEFINED: r"\coloneqq \coloneq \triangleq \equiv \eqqcolon \defeq ≔ ≡", ":": r"\colon",
+    r"\approx": r"\simeq \cong \doteq \approxeq \asymp ≈", r"\sim": "∼", r"\in": "∈", r"\infty": "∞",
+    r"\to": r"\rightarrow \longrightarrow \downarrow \uparrow →", r"\sum": "∑", r"\prod": "∏", r"\int": "∫",
     ARROW: r"\Rightarrow \Longrightarrow \Leftrightarrow \Longleftrightarrow \iff \therefore ⇒ ⇔ ⟹ ⟺",
-    GAP: r"\qquad \hfill", "\\\\": r"\cr \newline", "T": r"\top \intercal",
+    GAP: r"\qquad \hfill", "\\\\": r"\cr \newline", r"\partial": "∂",
 }  # fmt: skip
 _SPELLING = {other: usual for usual, others in _SYNONYMS.items() for other in others.split()} | GREEK
 _SPACES = _commands(", ; : ! > thinspace medspace thickspace enspace negthinspace space") | {

@@ -121,7 +121,7 @@ def _is_sympy(value: Any) -> bool:
 def _grammar(text: str) -> Any:
     if "\\" not in text:
         return parse
-    from symbayes.syntax import tex
+    import symbayes.syntax.tex as tex
 
     return tex
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import re
 import sys
@@ -69,6 +70,14 @@ def dispatch(words: Sequence[str]) -> int:
 
 def is_formula(word: str) -> bool:
     return re.match(r"-(?!-|o|n\d+$).*[-+*/^(=<>!]", word) is not None
+
+
+def script() -> int:
+    """The whole process. Most of a short run is imports, whose objects the collector need not look through."""
+    gc.set_threshold(50_000)
+    status = main()
+    gc.freeze()
+    return status
 
 
 def main(words: Sequence[str] | None = None) -> int:

@@ -17,6 +17,7 @@ _LAYOUT = frozenset(
 
 def mathml(tex: str, display: bool = False) -> str:
     tex = re.sub(r"\\mathrm(?=\{[A-Za-z]+\})", r"\\text", tex)  # the converter leaves a lone letter italic
+    tex = re.sub(r"(\\(?:begin|end))\{(?:aligned|gathered|split)\}", r"\1{align*}", tex)  # and knows only this one
     root = convert_to_element(tex, display="block" if display else "inline")
     style = ' displaystyle="true"' if display else ""
     return f"<math{style}>{''.join(map(_written, root))}</math>"

@@ -16,9 +16,8 @@ from symbayes.syntax.parse import parse_claim, parse_expression
 _LINKS = {"=": "eq", "~": "sim", "|": "given", "∝": "propto", "≈": "approx", "<": "lt", ">": "gt", "<=": "le",
           ">=": "ge", "!=": "ne", "->": "to"}  # fmt: skip
 # A sentence that starts with a name keeps its capital when it is run into another.
-_COMMON = re.compile(
-    r"(An?|All|Among|At|Both|By|Each|Every|First|For|If|In|It|Its|No|One|So|The|There|This|Under|We|With)\b"
-)
+_NAMES = "Bernoulli|Beta|Dirichlet|Farkas|Gamma|Gaussian|Hankel|Hausdorff|Markov|Normal|Poisson|Polya|Student"
+_COMMON = re.compile(rf"(?!(?:{_NAMES})\b)(?:A|[A-Z][a-z]+)[ ,]")
 _TALL = frozenset({"Sum", "Product", "Integral", "Limit", "Derivative", "div", "binomial"})
 
 

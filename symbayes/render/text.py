@@ -143,5 +143,7 @@ class Writer(BaseWriter):
         return "\n".join("  " + self.paint(self.inline(line), _DIM) for line in text.splitlines())
 
     def box(self, box: Box) -> str:
-        inner = Writer(self.style._replace(width=self.style.width - 4)).blocks(self.opened(box))
+        writer = Writer(self.style._replace(width=self.style.width - 4))
+        writer.gap = "\n"
+        inner = writer.blocks(self.opened(box))
         return "\n".join(filter(None, [self.words(box.words), textwrap.indent(inner, "    ")]))

@@ -24,7 +24,10 @@ def verdict_blocks(verdict: Verdict, detail: bool) -> Iterator[Block]:
         case [*_, Term() as result, "."], [Steps([line])] if lines_of(result) == [line]:
             pass
         case _, [first, *_] if verdict.status == "proved":
-            yield from opened([Strong("Proof."), *[" We have"] * isinstance(first, Steps)], body)
+            yield from opened(
+                [Strong("Solution." if _is_problem(verdict) else "Proof."), *[" We have"] * isinstance(first, Steps)],
+                body,
+            )
         case _:
             yield from body
     yield from _notation(verdict, body)
@@ -69,6 +72,11 @@ def _notation(verdict: Verdict, body: list[Block]) -> Iterator[Block]:
         yield Paragraph(["Here ", *listed(meanings), "."])
 
 
+def _is_problem(verdict: Verdict) -> bool:
+    """Whether the statement asks for something, where a claim would assert it."""
+    return any(isinstance(word, str) and "Find " in word for word in verdict.statement)
+
+
 def _statement(verdict: Verdict) -> Iterator[Block]:
     doubt = "" if verdict.status == "proved" else "?"
     given: list[Inline] = [" Assume that ", *conditions(verdict.conditions), "."] if verdict.conditions else []
@@ -82,4 +90,6 @@ def _statement(verdict: Verdict) -> Iterator[Block]:
             yield Paragraph([Strong("Problem."), *given, " Evaluate"])
             yield Steps(lines_of(expression), ".")
         case words:
-            yield from paragraphs([Strong("Claim."), *given, " ", *words], doubt)
+            yield from paragraphs(
+                [Strong("Problem." if _is_problem(verdict) else "Claim."), *given, " ", *words], doubt
+            )

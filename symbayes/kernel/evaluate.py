@@ -13,7 +13,7 @@ from flint import arb, ctx, fmpq, fmpz
 from symbayes.kernel.errors import TooLarge, Unproved
 from symbayes.kernel.quadrature import enclose
 from symbayes.kernel.signs.sets import ANY, NEGATIVE, NULL, POSITIVE, WANTED, of_number, settled
-from symbayes.kernel.terms import BINDERS, FUNCTIONS, MINUS_OO, OO, Term, outer_args
+from symbayes.kernel.terms import BINDERS, FUNCTIONS, MINUS_OO, OO, Term, is_data, outer_args
 
 Value: TypeAlias = Any  # fmpq or arb
 PRECISIONS = (80, 400, 2_000, 12_000)  # bits
@@ -77,14 +77,14 @@ class Evaluator:
         self._sums.clear()
 
     def _truth(self, claim: Term) -> bool:
+        if claim.op not in (*WANTED, "integer", "member"):
+            raise Unproved(claim, " cannot be evaluated.")
         x, *others = self._all(claim.args)
         if claim.op == "integer":
             return _whole(x) is not None
         signs = [_sign(other - x) for other in others]
         if claim.op == "member":
             return NULL in signs
-        if claim.op not in WANTED:
-            raise Unproved(claim, " cannot be evaluated.")
         return bool(signs[0] & WANTED[claim.op])
 
     def _all(self, terms: tuple[Term, ...]) -> list[Value]:
@@ -117,6 +117,8 @@ class Evaluator:
                 raise Unproved(term, " has no value.")
             return self.point[term.value + "[]"](indices)
         if op == "Integral" and self.integrates and "oo" not in term.ops:
+            if _sign(self.value(term.args[2] - term.args[1])) == NULL:
+                return fmpq(0)
             if ctx.prec > PRECISIONS[1] or not (ball := enclose(term, self.value, self.tick)).is_finite():
                 raise Unproved(term, " could not be enclosed.")
             return ball
@@ -150,7 +152,7 @@ class Evaluator:
         places: list[Value] = [None]
         if term.op == "Derivative":
             places = ends
-        elif term.op == "Sum" and ends[0] is not None:
+        elif term.op in ("Sum", "Product") and ends[0] is not None:
             if _whole(ends[0]) is None:
                 raise Undefined(term)
             places = [ends[0] + step for step in range(4)]
@@ -166,7 +168,7 @@ class Evaluator:
         if low is None or high is None or high < low - 1:
             raise Undefined(term)
         name, body, point = term.value, term.args[0], self.point
-        held = [point.get(free) for free in sorted(term.free) if "[" not in free]
+        held = [point.get(free) for free in sorted(term.free) if not is_data(free)]
         key = (term, *[(int(x.p), int(x.q)) if type(x) is fmpq else object() for x in held])
         if key in self._sums:
             return self._sums[key]

@@ -13,9 +13,10 @@ from flint import arb, fmpq
 
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import Unproved
-from symbayes.kernel.evaluate import PRECISIONS, Evaluator, Undefined, precision
+from symbayes.kernel.evaluate import PRECISIONS, Evaluator, Undefined, precision, sign_of
 from symbayes.kernel.facts import quantified
-from symbayes.kernel.terms import PROPOSITIONS, Number, Term, make, replace, subterms
+from symbayes.kernel.signs.sets import ANY
+from symbayes.kernel.terms import PROPOSITIONS, Number, Term, body_at, is_data, make, num, replace, subterms
 from symbayes.kernel.theorem import Theorem, require, rule
 
 # Rows (name, indices, value). A symbol has no indices; for data `x[]`, the row without any gives every other entry.
@@ -31,7 +32,9 @@ class Probe(Evaluator):
         for name, indices, value in point:
             self.tables.setdefault(name, {})[indices] = fmpq(value.numerator, value.denominator)
         require(all(() in table for table in self.tables.values()), "a name has no value")
-        super().__init__({name: self._reader(name) if "[" in name else t[()] for name, t in self.tables.items()}, tick)
+        super().__init__(
+            {name: self._reader(name) if is_data(name) else t[()] for name, t in self.tables.items()}, tick
+        )
 
     def _reader(self, name: str) -> Callable[[tuple[int, ...]], fmpq]:
         table, read = self.tables[name], self.read.setdefault(name, set())
@@ -84,7 +87,7 @@ def _failure(context: Context, claim: Term, point: Point, *steps: Theorem) -> tu
     require(claim.op in PROPOSITIONS, claim, " is not a proposition.")
     probe = Probe(point, context.ring.tick)
     require(claim.free | context.names <= probe.tables.keys(), "the point leaves a name without a value")
-    require(all(not name.endswith(")") for name in claim.free), "an unknown function has no values")
+    require(all(not name.endswith("()") for name in claim.free), "an unknown function has no values")
     for fact in dict.fromkeys(fact for known in (context, *[step.context for step in steps]) for fact in known.facts):
         require(probe.satisfies(fact), "the point does not satisfy ", fact)
     known = steps[0].claim if steps else claim
@@ -121,6 +124,7 @@ class Counterexample(NamedTuple):
     undefined: bool
     values: tuple[str, ...]  # of the two sides, exact or to enough digits to tell them apart
     culprit: Term | None  # the subterm that has no value
+    relation: Term  # the part of the claim that fails, as it was evaluated
     theorem: Theorem
 
 
@@ -128,17 +132,32 @@ def counterexample(theorem: Theorem) -> Counterexample:
     """What a refutation found, for people."""
     claim, point, *steps = theorem.inputs
     probe, shown, culprit = _failure(theorem.context, claim, point, *steps)
-    if steps and "data" in claim.ops:
-        with suppress(Unproved, Undefined):
-            probe.truth(claim, PRECISIONS[0])  # to learn which entries the claim itself reads
+    if (steps or culprit) and "data" in claim.ops:
+        _read_entries(probe, claim)
     if culprit is None and shown.op == "and":
         shown = next(part for part in shown.args if not probe.truth(part))
     witness = {}
     for name, table in sorted(probe.tables.items()):
         plain = name.removesuffix("[]")
-        value = _listed(probe, name, claim) if "[" in name else _fraction(table[()])
+        value = _listed(probe, name, claim) if is_data(name) else _fraction(table[()])
         witness[name if plain != name and plain in probe.tables else plain] = value
-    return Counterexample(witness, culprit is not None, () if culprit else _values(probe, shown), culprit, theorem)
+    return Counterexample(
+        witness, culprit is not None, () if culprit else _values(probe, shown), culprit, shown, theorem
+    )
+
+
+def _read_entries(probe: Probe, term: Term) -> None:
+    """Read each entry of data that a term names, though the term itself may have no value."""
+    if term.op in ("Sum", "Product") and "data" in term.args[0].ops:
+        with suppress(Unproved, Undefined, TypeError):
+            low, high = (int(probe.value(end)) for end in term.args[1:])
+            for index in range(low, min(high, low + 50) + 1):
+                _read_entries(probe, body_at(term, num(index)))
+    elif term.op == "data":
+        with suppress(Unproved, Undefined):
+            probe.value(term)
+    for arg in term.args[term.op in ("Sum", "Product") :] if "data" in term.ops else ():
+        _read_entries(probe, arg)
 
 
 def _fraction(value: fmpq) -> Fraction:
@@ -163,21 +182,21 @@ def _listed(probe: Probe, name: str, claim: Term) -> Any:
 
 
 def _values(probe: Probe, claim: Term) -> tuple[str, ...]:
-    texts: tuple[str, ...] = ()
-    for bits in (*PRECISIONS, PRECISIONS[-1]):
+    """The two sides to a few digits; or, if those are the same, the first as the second and a small difference."""
+    for bits in PRECISIONS[1:]:
         with precision(bits), suppress(Unproved):
             probe.forget()
             values = [probe.value(side) for side in claim.args]
-            for digits in (6, 12, bits // 10, bits // 4):
-                texts = tuple(_text(value, digits) for value in values)
-                if len(set(texts)) == len(texts) and not any(text.startswith("0e") for text in texts):
-                    return texts
-            if claim.op != "eq":
-                return tuple(_text(value, 6) for value in values)
-    return texts
+            texts = tuple(map(_text, values))
+            if claim.op == "ne" or len(values) != 2 or texts[0] != texts[1]:
+                return texts
+            gap = values[0] - values[1]
+            if sign_of(gap) != ANY:
+                return (f"{texts[1]} {'+' if gap > 0 else '-'} {_text(abs(gap))}" if gap else texts[0], texts[1])
+    return ()
 
 
-def _text(value: Any, digits: int) -> str:
-    if type(value) is fmpq and value.height_bits() < max(400, 4 * digits):
+def _text(value: Any) -> str:
+    if type(value) is fmpq and value.height_bits() < 200:
         return str(value)
-    return str(arb(value).str(digits, radius=False))
+    return "about 0" if sign_of(value) == ANY else str(arb(value).str(6, radius=False))

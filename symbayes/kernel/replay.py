@@ -7,7 +7,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -15,7 +15,7 @@ from symbayes.kernel import refutation  # noqa: F401 (these imports register the
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import InputError, Unproved
 from symbayes.kernel.rules import calculus, logic, ranges  # noqa: F401
-from symbayes.kernel.terms import BINDERS, FUNCTIONS, PROPOSITIONS, RELATIONS, Term, make, num
+from symbayes.kernel.terms import BINDERS, FUNCTIONS, PROPOSITIONS, RELATIONS, Term, is_symbol, make, num
 from symbayes.kernel.theorem import RULES, Theorem
 
 FORMAT = 1
@@ -90,7 +90,7 @@ def _term(op: str, value: Any, args: tuple[Term, ...]) -> Term:
         raise ValueError(f"{op} has the wrong number of arguments")
     if (op in _NAMED) != isinstance(value, str) or (op not in _NAMED and value is not None):
         raise ValueError(f"{op} is wrongly named")
-    if op in _NAMED and (not value or value.endswith(("[]", "()")) or (op == "sym" and value == "#log")):
+    if op in _NAMED and (not value or not is_symbol(value) or (op == "sym" and value == "#log")):
         raise ValueError(f"{value!r} is not a name")
     if op != "becomes" and any(
         (arg.op in PROPOSITIONS) != (op in ("and", "forall")) or arg.op == "becomes" for arg in args
@@ -99,6 +99,18 @@ def _term(op: str, value: Any, args: tuple[Term, ...]) -> Term:
     if sum(arg.size for arg in args) > MAX_TERM_SIZE:
         raise ValueError("a term is past the limit of size")
     return make(op, args, value)
+
+
+def _typed(rule: Callable[..., Theorem], inputs: tuple[Any, ...]) -> tuple[Any, ...]:
+    """The inputs, once each is of the type that the rule declares, and no name is one of the kernel's own."""
+    declared = [kind for name, kind in rule.__annotations__.items() if name not in ("context", "return")]
+    for place, value in enumerate(inputs):
+        kind = declared[min(place, len(declared) - 1)]
+        if type(value).__name__ != (kind if kind in ("Term", "Theorem", "str", "int") else "tuple"):
+            raise ValueError(f"an input of {rule.__name__} is not a {kind}")
+        if kind == "str" and (not value or value.startswith("#") or not is_symbol(value)):
+            raise ValueError(f"{value!r} is not a name")
+    return inputs
 
 
 def load(root: Context, certificate: Mapping[str, Any]) -> tuple[dict[str, Any], tuple[Any, ...]]:
@@ -131,12 +143,12 @@ def load(root: Context, certificate: Mapping[str, Any]) -> tuple[dict[str, Any],
         terms.append(_term(op, value, tuple(at(terms, arg) for arg in args)))
     for parent, *positions in certificate["contexts"]:
         facts = [at(terms, position) for position in positions]
-        if any(fact.op not in PROPOSITIONS for fact in facts):
-            raise ValueError("an assumption is not a proposition")
+        if any(fact.op not in PROPOSITIONS or any(name[0] == "#" for name in fact.free) for fact in facts):
+            raise ValueError("an assumption is not a proposition about the user's names")
         contexts.append(at(contexts, parent).assume(*facts))
     for name, context, label, *inputs in certificate["steps"]:
         try:
-            steps.append(RULES[name](at(contexts, context), *map(read, inputs)).because(label + ""))
+            steps.append(RULES[name](at(contexts, context), *_typed(RULES[name], read(inputs))).because(label + ""))
         except Unproved as failure:
             raise Rejected(
                 f"step {len(steps) + 1} ({name}) of the certificate does not follow: ", *failure.why

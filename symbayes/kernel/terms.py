@@ -183,6 +183,15 @@ PI, OO = make("pi"), make("oo")
 MINUS_OO = -OO
 
 
+def is_data(name: str) -> bool:
+    """Whether a member of `Term.free` names data."""
+    return name.endswith("[]")
+
+
+def is_symbol(name: str) -> bool:
+    return not name.endswith(("[]", "()"))
+
+
 def fresh(name: str, taken: Container[str]) -> str:
     """`name` if it is not taken, or else a name of the same kind that is not."""
     if name not in taken and not name.startswith("#"):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from symbayes.kernel.algebra.ring import Form
 from symbayes.kernel.analysis.derivatives import derivative
@@ -17,17 +18,30 @@ from symbayes.provers.reduce import Body, Reducer, after, binders, chained, rewr
 from symbayes.provers.tidy import written
 
 
+class Others(NamedTuple):
+    """The binders of a hypothesis and of the claim, and the place among the claim's of the one at hand."""
+
+    known: Sequence[Term]
+    found: Sequence[Term]
+    place: int
+
+    @property
+    def all(self) -> list[Term]:
+        return [*self.known, *self.found]
+
+
 def align(reducer: Reducer, context: Context, term: Term, known: Sequence[Term] = ()) -> Theorem | None:
     """`known` are binders to prefer: those whose values a hypothesis gives."""
     steps: list[Theorem | None] = []
-    for _ in range(6):
+    given = {context.rational.atom(binder) for binder in known}
+    for _ in range(8):
         found = [binder for binder in binders(term) if len(binder.args) == 3]
-        for method in (_bare_index, _common_end, _common_start, _common_body, _logarithms):
+        for method in (_up_to_known, _bare_index, _common_end, _common_start, _common_body, _logarithms):
             changes = []
             for place, binder in enumerate(found):
                 try:
-                    if binder not in known:
-                        changes.append(method(context, binder, [*known, *found], len(known) + place))
+                    if context.rational.atom(binder) not in given:
+                        changes.append(method(context, binder, Others(known, found, place)))
                 except Unproved:
                     continue
             if step := rewritten(context, term, changes):
@@ -41,7 +55,23 @@ def align(reducer: Reducer, context: Context, term: Term, known: Sequence[Term] 
     return chained(context, *steps)
 
 
-def _bare_index(context: Context, binder: Term, others: list[Term], place: int) -> Theorem | None:
+def _excess(context: Context, binder: Term, other: Term) -> int | None:
+    """By how many terms another sum from the same start runs further, if they are few."""
+    if not binder.op == other.op == "Sum" or OO in (binder.args[2], other.args[2]):
+        return None
+    starts, ends = (context.rational.form(other.args[j] - binder.args[j]).whole for j in (1, 2))
+    return ends if starts == 0 and ends is not None and 0 <= ends <= 4 else None
+
+
+def _up_to_known(context: Context, binder: Term, others: Others) -> Theorem | None:
+    """Add the last few terms that make a sum the one of a hypothesis."""
+    for other in others.known:
+        if _excess(context, binder, other) and _same_body(context, binder, other):
+            return ranges.widen(context, binder, binder.args[1], other.args[2]).because("complete the range")
+    return None
+
+
+def _bare_index(context: Context, binder: Term, others: Others) -> Theorem | None:
     """Reindex so that the data are read at the index itself."""
     if binder.op == "Integral":
         return None
@@ -63,12 +93,12 @@ def _bare_index(context: Context, binder: Term, others: list[Term], place: int) 
     return step.because("shift the index" if slope.whole == 1 else "reverse the order of the terms")
 
 
-def _common_end(context: Context, binder: Term, others: list[Term], place: int) -> Theorem | None:
+def _common_end(context: Context, binder: Term, others: Others) -> Theorem | None:
     """Take off the last few terms, where another range stops that much earlier."""
     low, high = binder.args[1:]
     if binder.op == "Integral" or high is OO:
         return None
-    ends = [other.args[2] for other in others if other.op != "Integral" and other.args[2] is not OO]
+    ends = [other.args[2] for other in others.all if other.op != "Integral" and other.args[2] is not OO]
     gaps = [(context.rational.form(high - end).whole or 0, j) for j, end in enumerate(ends)]
     for gap, j in sorted(gaps, reverse=True):
         if 0 < gap <= 4 and context.holds(le(minus(low, 1), ends[j])):
@@ -77,16 +107,15 @@ def _common_end(context: Context, binder: Term, others: list[Term], place: int) 
     return None
 
 
-def _common_start(context: Context, binder: Term, others: list[Term], place: int) -> Theorem | None:
+def _common_start(context: Context, binder: Term, others: Others) -> Theorem | None:
     """Cut where another range of the same terms starts."""
     low, high = binder.args[1:]
-    if (
-        binder.op == "Sum"
-        and (context.rational.form(low).whole or 9) > 5
-        and datasums.holds_data(binder.args[0], binder.value)
-    ) and (step := datasums.from_one(context, binder)):
-        return step
-    for other in others:
+    if binder.op == "Sum" and datasums.holds_data(binder.args[0], binder.value):
+        starts = [o.args[1] for o in others.all if o.op == "Sum" and _same_body(context, binder, o)]
+        far = any(context.rational.form(start - low).whole not in range(-4, 5) for start in starts)
+        if far and (step := datasums.from_one(context, binder)):
+            return step
+    for other in others.all:
         if other.op != binder.op or other is binder:
             continue
         whole = binder.op != "Integral"
@@ -114,17 +143,17 @@ def _same_body(context: Context, binder: Term, other: Term) -> bool:
     )
 
 
-def _common_body(context: Context, binder: Term, others: list[Term], place: int) -> Theorem | None:
+def _common_body(context: Context, binder: Term, others: Others) -> Theorem | None:
     """Express a sum or integral by earlier ones over its range: a sum also up to terms that telescope."""
     if binder.op == "Product":
         return None
     body, ends = Body(context, binder), [context.rational.canonical(end) for end in binder.args[1:]]
     earlier = [
         o
-        for o in others[:place]
-        if o.op == binder.op and [context.rational.canonical(end) for end in o.args[1:]] == ends
+        for o in (*others.known, *others.found[: others.place])
+        if o.op == binder.op and body.name not in o.free and [*map(context.rational.canonical, o.args[1:])] == ends
     ]
-    earlier = [o for o in earlier if body.name not in o.free]
+    earlier += [o for o in others.known if _excess(context, binder, o) and body.name not in o.free]
     if not earlier or any(context.rational.atom(o) is context.rational.atom(binder) for o in earlier):
         return None
     terms = [body_at(other, body.x) for other in earlier]
@@ -159,9 +188,9 @@ def _remainder(body: Body, weights: list[Form], basis: list[Form]) -> Term:
     return written(body.context, body.ring.add([body.form, *used]))
 
 
-def _logarithms(context: Context, binder: Term, others: list[Term], place: int) -> Theorem | None:
+def _logarithms(context: Context, binder: Term, others: Others) -> Theorem | None:
     """Turn a product of positive factors into a sum, if the claim has sums of logarithms to meet."""
-    if binder.op != "Product" or not any(other.op == "Sum" and "log" in other.ops for other in others):
+    if binder.op != "Product" or not any(other.op == "Sum" and "log" in other.ops for other in others.all):
         return None
     step = ranges.logarithms(context, binder).because("take logarithms")
     return step if context.is_defined(step.right) else None

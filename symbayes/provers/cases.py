@@ -10,7 +10,7 @@ from symbayes.kernel.build import eq, integer, le, lt, minus, opposite, plus
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import Unproved
 from symbayes.kernel.signs.sets import NONZERO, NULL
-from symbayes.kernel.terms import OO, RELATIONS, TWO, Term, num, subterms, sym
+from symbayes.kernel.terms import OO, RELATIONS, TWO, Term, is_symbol, num, subterms, sym
 from symbayes.provers.forms import single
 from symbayes.provers.reduce import binders
 from symbayes.provers.tidy import written
@@ -35,7 +35,7 @@ def candidates(context: Context, claim: Term, goal: Term, failures: Sequence[Unp
 def _relations(context: Context, claim: Term, goal: Term, failures: Sequence[Unproved]) -> Iterator[Term]:
     names = claim.free | context.names
     for name in sorted(goal.free & context.names):  # a name that inequalities pin to one value
-        if name[-1] not in "])" and sym(name) not in context.rational.values:
+        if is_symbol(name) and sym(name) not in context.rational.values:
             low, high = context.signs.bounds(sym(name))
             if low is not None and high is not None and context.integers.has(sym(name)) and high - low < 2:
                 yield eq(sym(name), low)
@@ -60,7 +60,7 @@ def _relations(context: Context, claim: Term, goal: Term, failures: Sequence[Unp
         if binder.op in ("Sum", "Product") and binder.args[2] is not OO:
             yield from _edges(context, le(*binder.args[1:]))
     for name in sorted(goal.free):
-        if name[-1] not in "])" and context.integers.has(sym(name)):
+        if is_symbol(name) and context.integers.has(sym(name)):
             low, high = context.signs.bounds(sym(name))
             if low is not None and high is not None and high - low < 6:
                 yield eq(sym(name), low)
@@ -120,7 +120,7 @@ def inductions(context: Context, goal: Term) -> list[tuple[str, Term]]:
     holders = [binder.args[2] for binder in stuck] + [binder for binder in binders(goal) if binder.op == "Integral"]
     for name in dict.fromkeys(name for holder in holders for name in sorted(holder.free)):
         n = sym(name)
-        if name[-1] in "])" or n in context.rational.values or not context.holds(integer(n)):
+        if not is_symbol(name) or n in context.rational.values or not context.holds(integer(n)):
             continue
         starts = [
             f.args[0] if f.op == "le" else plus(f.args[0], 1)

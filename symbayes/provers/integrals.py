@@ -50,16 +50,23 @@ def close(reducer: Reducer, context: Context, integral: Term) -> Theorem | None:
 def _cut_at_kink(body: Body) -> Theorem | None:
     """Cut where the argument of an absolute value changes sign."""
     context = body.outer
-    for node in subterms(body.term, bodies=False):
-        if node.op == "Abs" and body.name in node.free and body.context.sign(node.args[0]) & NONZERO == NONZERO:
-            for factor in body.context.rational.form(node.args[0]).factors:
-                root = forms.root(body.ring, factor, body.atom)
-                if root is not None and body.context.signs.of_factor(factor) & NONZERO == NONZERO:
-                    step = ranges.cut(context, body.binder, written(context, root))
-                    for piece in binders(step.right):
-                        context.inside(piece)  # raises unless the root is known to lie between the bounds
-                    return step.because("split the range at the kink")
+    sizes = [node.args[0] for node in subterms(body.term, bodies=False) if node.op in ("Abs", "sqrt", "pow")]
+    if body.form.plain or "Abs" not in body.ring.term(body.form).ops:
+        return None
+    for factor in [f for size in sizes if body.name in size.free for f in body.context.rational.form(size).factors]:
+        root = forms.root(body.ring, factor, body.atom)
+        turns = root is not None and body.context.signs.of_factor(factor) & NONZERO == NONZERO
+        if root is not None and turns and _is_kink(body, factor):
+            step = ranges.cut(context, body.binder, written(context, root))
+            for piece in binders(step.right):
+                context.inside(piece)  # raises unless the root is known to lie between the bounds
+            return step.because("split the range at the kink")
     return None
+
+
+def _is_kink(body: Body, factor: Factor) -> bool:
+    size = apply("Abs", body.ring.factor_term(factor))
+    return size in subterms(body.ring.term(body.form))
 
 
 def _changes(body: Body) -> Iterator[tuple[Term, Term]]:

@@ -10,7 +10,7 @@ from symbayes.kernel.build import eq, le, lt
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import Unproved
 from symbayes.kernel.rules import logic
-from symbayes.kernel.terms import ONE, OO, RELATIONS, Term, bind, body_at, make, subterms, sym
+from symbayes.kernel.terms import ONE, OO, RELATIONS, Term, bind, body_at, is_symbol, make, subterms, sym
 from symbayes.kernel.theorem import Theorem
 from symbayes.provers.reduce import Body, binders
 from symbayes.provers.tidy import written
@@ -40,7 +40,7 @@ def _pinned(context: Context, goal: Term) -> Iterator[Theorem]:
     for fact in context.facts:
         if fact.op in RELATIONS - {"eq"}:
             for x in [
-                *[sym(n) for n in sorted(fact.free) if n[-1] not in "])"],
+                *[sym(n) for n in sorted(fact.free) if is_symbol(n)],
                 *[a for a in fact.args if a.op == "data"],
             ]:
                 low, high = context.signs.bounds(x)

@@ -16,7 +16,7 @@ from symbayes.kernel.errors import Unproved
 from symbayes.kernel.evaluate import Undefined
 from symbayes.kernel.facts import quantified
 from symbayes.kernel.refutation import Point, Probe
-from symbayes.kernel.terms import RELATIONS, Number, Term, subterms, sym
+from symbayes.kernel.terms import RELATIONS, Number, Term, is_data, subterms, sym
 from symbayes.provers import forms
 
 _F = Fraction
@@ -33,7 +33,7 @@ class Points:
         names = context.names.union(*[term.free for term in terms])
         whole = {fact.args[0].value for fact in context.facts if fact.op == "integer" and fact.args[0].op == "sym"}
         defined = {fact.args[0].value for fact in context.facts if fact.op == "eq" and fact.args[0].op == "sym"}
-        self.names = sorted(names, key=lambda name: (name in defined, "[" in name, name not in whole, name))
+        self.names = sorted(names, key=lambda name: (name in defined, is_data(name), name not in whole, name))
         self.whole, self.hints = whole, list(hints)
         self._terms = [*terms, *context.facts]
         self._due = [
@@ -55,12 +55,12 @@ class Points:
     def _extensions(self, prefix: Point, level: int) -> Iterator[Point]:
         name = self.names[level]
         for rows in (
-            self._tables(prefix, name) if "[" in name else (((name, (), v),) for v in self._values(prefix, level))
+            self._tables(prefix, name) if is_data(name) else (((name, (), v),) for v in self._values(prefix, level))
         ):
             self.effort += 1
             if self.allows(prefix + rows, self._due[level]):
                 yield prefix + rows
-            elif "[" in name and (point := self._balanced(prefix + rows, level)):
+            elif is_data(name) and (point := self._balanced(prefix + rows, level)):
                 yield point
 
     def _balanced(self, point: Point, level: int) -> Point | None:
@@ -172,7 +172,7 @@ class Points:
         """A point that suits the usual assumptions, if it suits these: no search is made."""
         point: list[tuple[str, tuple[int, ...], Number]] = []
         for level, name in enumerate(self.names):
-            if "[" in name:
+            if is_data(name):
                 point += [
                     (name, (), 1),
                     (name, (1,), 1 + level),

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from symbayes.kernel.algebra.ring import Atom, Form
 from symbayes.kernel.build import integer, le, minus, ne, plus, power, times
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import Unproved
 from symbayes.kernel.rules import ranges
 from symbayes.kernel.signs.sets import POSITIVE
-from symbayes.kernel.terms import ONE, Term, apply, substitute
+from symbayes.kernel.terms import ONE, OO, Term, apply, bind, fresh, substitute, sym
 from symbayes.kernel.theorem import Theorem
-from symbayes.provers import datasums, forms, hypergeometric, sums
+from symbayes.provers import alignment, datasums, forms, hypergeometric, sums
 from symbayes.provers.reduce import Body, Reducer, after, binders, chained
 from symbayes.provers.tidy import Writer, tidy, written
 
@@ -18,15 +20,35 @@ from symbayes.provers.tidy import Writer, tidy, written
 def close(reducer: Reducer, context: Context, product: Term) -> Theorem | None:
     if context.rational.indices(product) is not None:
         return sums.written_out(context, product)
+    if product.args[2] is OO:
+        return sums.as_limit(context, product)
     body = Body(context, product)
     if any(body.name in inner.free for inner in binders(body.term)):
-        return sums.swapped(
-            reducer, body
-        )  # otherwise, partial sums inside are a matter for induction on the whole claim
+        return sums.swapped(reducer, body) or _running_gammas(reducer, body)  # or else, induction on the whole claim
     if datasums.holds_data(body.term, body.name):
         step = datasums.binary(body, lambda t, f0, f1: times(power(f1, t), power(f0, 1 - t)))
         return step or _spread(reducer, body)
     return reducer.first([lambda: _by_induction(reducer, body), lambda: _spread(reducer, body)], product)
+
+
+def _running_gammas(reducer: Reducer, body: Body) -> Theorem | None:
+    """Telescope a product in which running totals enter only as G(k)/G(k-1), for one gamma function G."""
+    ring, normal = body.ring, body.context.normal
+    moving = forms.moving(body.form, body.name)
+    atoms = [f for f in moving.factors if isinstance(f, Atom) and f.kind == "gamma" and "Sum" in f.term.ops]
+    if "Sum" in ring.term(Form(moving.scale, {}, moving.powers)).ops:
+        return None
+    for atom, offset, side in [(atom, j, side) for atom in atoms for j in (0, 1) for side in (1, -1)]:
+        end = power(apply("gamma", written(body.context, ring.shift(atom.of[0], offset))), side)
+        quotient = body.term * substitute(end, {body.name: minus(body.x, 1)}) / end
+        rest = normal.form(after(alignment.align(reducer, body.context, quotient), quotient))
+        if "Sum" not in ring.term(forms.moving(rest, body.name)).ops:
+            j = sym(fresh("j", body.context.names | body.term.free))
+            others = bind("Product", j.value, substitute(written(body.context, rest), {body.name: j}), body.low, body.x)
+            with suppress(Unproved):
+                partial = end / substitute(end, {body.name: minus(body.low, 1)}) * others
+                return sums.telescope(reducer, body, partial, "the product telescopes")
+    return None
 
 
 def _spread(reducer: Reducer, body: Body) -> Theorem | None:

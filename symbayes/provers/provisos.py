@@ -8,7 +8,7 @@ from symbayes.kernel.build import le, ne
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import Unproved
 from symbayes.kernel.signs.sets import NEGATIVE, NONZERO, POSITIVE
-from symbayes.kernel.terms import RELATIONS, Term, make, subterms, sym
+from symbayes.kernel.terms import RELATIONS, Term, is_symbol, make, subterms, sym
 from symbayes.provers import cases
 from symbayes.provers.claims import Prover, Stuck
 from symbayes.provers.reduce import after
@@ -32,7 +32,11 @@ def provisos(context: Context, claim: Term) -> tuple[Term, ...]:
             prover.prove(inside, claim, splits=0)
         except Unproved as failure:
             if len(extra) < _MOST:
-                options = [option for option in _options(inside, claim, failure) if not inside.holds(option)]
+                options = [
+                    option
+                    for option in _options(inside, claim, failure)
+                    if _is_short(option) and not inside.holds(option)
+                ]
                 queue += [(*extra, option) for option in list(dict.fromkeys(options))[1::-1]]
             continue
         if extra and has_point(inside) and not any(_pins(inside, fact) for fact in extra):
@@ -43,9 +47,13 @@ def provisos(context: Context, claim: Term) -> tuple[Term, ...]:
     return ()
 
 
+def _is_short(condition: Term) -> bool:
+    return condition.size < 60 and all(-(10**12) < n.value < 10**12 for n in subterms(condition) if n.op == "num")
+
+
 def _pins(context: Context, fact: Term) -> bool:
     """Whether a condition leaves one of its names a single value, which would be no proviso but a special case."""
-    bounds = [context.signs.bounds(sym(name)) for name in sorted(fact.free) if name[-1] not in "])"]
+    bounds = [context.signs.bounds(sym(name)) for name in sorted(fact.free) if is_symbol(name)]
     return any(low is not None and low == high for low, high in bounds)
 
 

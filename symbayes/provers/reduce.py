@@ -117,7 +117,8 @@ class Reducer:
         steps = [rewritten(context, binder, [self.close(context, b) for end in binder.args[1:] for b in binders(end)])]
         try:
             term = after(steps[0], binder)
-            if len(term.args) == 3 and not BINDERS.isdisjoint(term.args[0].ops):
+            running = term.op == "Product" and all(b.args[0].op == "data" for b in binders(term.args[0]))
+            if len(term.args) == 3 and not running and not BINDERS.isdisjoint(term.args[0].ops):
                 inner, x, body = context.inside(term)
                 if step := self.reduce(inner, body):
                     steps.append(logic.under(context, term, x.value, step))
@@ -131,11 +132,9 @@ class Reducer:
     def solved(self, context: Context, step: Theorem) -> Theorem:
         """A step with what follows it, if that leaves no binder of the kind that it began with."""
         rest, failures = self.obstacles(context, step.right)
-        kind = step.left.op, step.left.args[-1] is OO and step.left.op == "Sum"
-        left = (
-            [(b.op, b.args[-1] is OO and b.op == "Sum") for b in binders(rest.right) if not _of_data(b)] if rest else []
-        )
-        if rest is None or kind in left:
+        kinds = (step.left.op, "Limit")
+        left = [b for b in binders(after(rest, step.right)) if b.op in kinds and not _of_data(b)]
+        if rest is None or any(b.op != "Sum" or (b.args[2] is OO) == (step.left.args[2] is OO) for b in left):
             raise next((failure for failure in failures if failure.condition), Unproved())
         return logic.chain(context, step, rest)
 

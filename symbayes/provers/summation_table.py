@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from flint import fmpq
 
@@ -58,6 +59,9 @@ def close(reducer: Reducer, body: Body) -> Theorem:
     series, ring = Series(body), body.ring
     starts = series.natural([ring.sub(UNITY, b) for b in series.b], series.low)
     if body.high is OO:
+        for stop in series.natural([a.scaled(-1) for a in series.a], series.low):
+            with suppress(Unproved):  # a series whose terms end
+                return _drop_zeros(body, written(body.outer, stop), last=True)
         plans = [(start, None) for start in [*starts, None]]
     else:
         stops = series.natural([a.scaled(-1) for a in series.a], body.outer.normal.form(body.high))

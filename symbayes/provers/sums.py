@@ -126,14 +126,18 @@ def _telescoped(reducer: Reducer, body: Body) -> Theorem | None:
     if partial is None:
         return None
     if body.high is OO:
-        name = fresh("N", context.names | body.binder.free | {body.name})
-        return ranges.partial_sums(context, body.binder, name).because("the limit of partial sums")
+        return reducer.solved(context, as_limit(context, body.binder))
     wide = context.assume(integer(body.x), le(minus(body.low, 1), body.x), le(body.x, body.high))
     term = written(wide, partial)
     if not wide.is_defined(term) and body.context.is_defined(written(body.context, partial)):
         return _peeled(reducer, body, written(body.context, partial))
     start = tidy(context, substitute(term, {body.name: minus(body.low, 1)}))
     return telescope(reducer, body, minus(term, start), "the sum telescopes")
+
+
+def as_limit(context: Context, series: Term) -> Theorem:
+    name = fresh("N", context.names | series.free | {series.value})
+    return ranges.partial_sums(context, series, name).because(f"the limit of partial {series.op.lower()}s")
 
 
 def _peeled(reducer: Reducer, body: Body, term: Term) -> Theorem:

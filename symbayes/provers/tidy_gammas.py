@@ -74,9 +74,17 @@ def _named(writer: Writer, above: list[Form], below: list[Form]) -> Sides:
         for top in list(tops):
             for bottom in bottoms:
                 count = ring.sub(top, bottom)
-                fits = not whole(bottom) and whole(count) and not writer.context.signs.of_form(count) & NEGATIVE
+                fits = whole(count) and not writer.context.signs.of_form(count) & NEGATIVE
+                falling = whole(bottom) and not side and not writer.positive(bottom)
+                fits = fits and (falling or not whole(bottom))
                 if fits and (not side or writer.positive(bottom)):
-                    found[side].append(apply("rf", writer.write(bottom), writer.write(count)))
+                    found[side].append(
+                        apply(
+                            "ff" if falling else "rf",
+                            writer.write(ring.shift(top, -1) if falling else bottom),
+                            writer.write(count),
+                        )
+                    )
                     tops.remove(top)
                     bottoms.remove(bottom)
                     break

@@ -15,7 +15,18 @@ from symbayes.kernel.errors import TooLarge, Unproved
 from symbayes.kernel.evaluate import PRECISIONS, Inexact, Undefined
 from symbayes.kernel.refutation import Point, Probe
 from symbayes.kernel.rules import calculus, logic
-from symbayes.kernel.terms import OO, RELATIONS, Number, Term, Text, apply, data, make, subterms, sym
+from symbayes.kernel.terms import (
+    OO,
+    RELATIONS,
+    Number,
+    Term,
+    apply,
+    data,
+    is_data,
+    make,
+    subterms,
+    sym,
+)
 from symbayes.kernel.theorem import Theorem
 from symbayes.provers import forms
 from symbayes.provers.claims import Prover, Stuck
@@ -35,7 +46,6 @@ class Refuter:
     def __init__(self, prover: Prover, context: Context, claim: Term) -> None:
         self.prover, self.context, self.claim = prover, context, claim
         self.step: Theorem | None = None
-        self.remark: Text = ()
         self.analytic = not ANALYTIC.isdisjoint(claim.ops)
         self._tried: set[Point] = set()
         self._special = 0  # points at which the claim may still be reduced afresh
@@ -61,7 +71,7 @@ class Refuter:
             self.points.hints += [c.args[1] - c.args[0] for c in conditions if c.op != "eq"]
 
     def quick(self) -> Theorem | None:
-        if any(name.endswith(")") for name in self.points.names):
+        if any(name.endswith("()") for name in self.points.names):
             return None
         if self.analytic:
             self._learn()
@@ -74,7 +84,7 @@ class Refuter:
         )
 
     def thorough(self) -> Theorem | None:
-        if any(name.endswith(")") for name in self.points.names):
+        if any(name.endswith("()") for name in self.points.names):
             return None
         self._learn()
         goal = after(self.step, self.claim)
@@ -110,7 +120,7 @@ class Refuter:
         """One name at a time: at the zeros of the hints, around the claim's numbers, and far out."""
         points = self.points
         numbers = [node.value for node in subterms(self.claim) if node.op == "num" and 3 < abs(node.value) < 10**4]
-        for name in (name for name in points.names if "[" not in name):
+        for name in (name for name in points.names if not is_data(name)):
             for seed in (1, 2):
                 others = tuple(row for row in points.scattered(seed) or () if row[0] != name)
                 values: list[Number] = points.around(points.roots(others, name, points.hints))
@@ -188,7 +198,7 @@ class Refuter:
         self._special -= 1
         facts = []
         for name, indices, value in point:
-            if "[" not in name:
+            if not is_data(name):
                 facts.append(eq(sym(name), value))
             else:
                 listed = {row[1]: row[2] for row in point if row[0] == name}

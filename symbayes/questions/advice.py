@@ -9,7 +9,7 @@ from typing import Any
 from symbayes.kernel.build import eq
 from symbayes.kernel.errors import Unproved
 from symbayes.kernel.signs.sets import NEGATIVE, POSITIVE
-from symbayes.kernel.terms import BINDERS, ONE, Term, Text
+from symbayes.kernel.terms import BINDERS, ONE, Term, Text, subterms, sym
 from symbayes.questions.explanation import listed
 from symbayes.questions.ledger import Ledger, ask, question
 from symbayes.questions.verdict import Finding, Verdict
@@ -66,6 +66,8 @@ def _advice(ledger: Ledger, claim: Term, facts: tuple[Term, ...], differ: bool) 
     if extra := ledger.choose(search):
         ledger.prove(claim, (*facts, *extra))
         return Verdict("proved", (" It holds provided that ", *listed(extra), "."), provisos=extra)
+    if differ and any(node.op == "pow" and node.args[0] is sym("e") for node in subterms(claim)):
+        return Verdict("proved", (" Here e is a free name: write exp(...) for the exponential function.",))
     return Verdict("proved", _mended(ledger, claim, facts) if differ and claim.op == "eq" else ())
 
 
@@ -79,7 +81,7 @@ def _mended(ledger: Ledger, claim: Term, facts: tuple[Term, ...]) -> Text:
         value = ledger.evaluate(left, facts, ("In fact,",) if closes else None)
     except Unproved:
         return ()
-    said: Text = (" The left side is ", value, ".") if closes else ()
+    said: Text = (" The left side is ", value, ".") if closes and (value.free or value.op != "num") else ()
     with suppress(Unproved):
         other = ledger.evaluate(right, facts)
         ratio, gap = (ledger.choose(lambda t=t: tidy(context, t, always=True)) for t in (value / other, value - other))  # type: ignore[misc]

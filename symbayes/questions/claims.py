@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from symbayes.kernel.build import eq
+from symbayes.kernel.build import eq, integer
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import InputError, Unproved
 from symbayes.kernel.refutation import Counterexample
-from symbayes.kernel.terms import PROPOSITIONS, Term
+from symbayes.kernel.terms import PROPOSITIONS, Term, bind, subterms, sym
 from symbayes.questions import explanation
 from symbayes.questions.advice import advised
 from symbayes.questions.ledger import DEFAULT_TIMEOUT, Ledger, ask, question
@@ -27,6 +27,7 @@ def prove(claim: Any, assume: Any = None, timeout: float | None = DEFAULT_TIMEOU
     """
     reader = Reader()
     statement, facts = reader.claim(claim), reader.assumptions(assume)
+    facts = _over_indices(facts, statement)
     verdict = ask("prove", {"claim": statement, "facts": (*reader.facts, *facts)}, timeout, reader.symbols)
     return advised(verdict, statement, timeout)
 
@@ -39,8 +40,25 @@ def evaluate(expression: Any, assume: Any = None, timeout: float | None = DEFAUL
     """
     reader = Reader()
     term, facts = reader.expression(expression), reader.assumptions(assume)
+    facts = _over_indices(facts, term)
     verdict = ask("evaluate", {"term": term, "facts": (*reader.facts, *facts)}, timeout, reader.symbols)
     return advised(verdict, eq(term, term), timeout)
+
+
+def _over_indices(facts: tuple[Term, ...], subject: Term) -> tuple[Term, ...]:
+    """Read `x[i] > 0, i in Z` as a fact about every index, where the claim has no free i that it could be about."""
+    indices = {
+        i.value for fact in facts for node in subterms(fact) if node.op == "data" for i in node.args if i.op == "sym"
+    }
+    for name in sorted(indices - subject.free):
+        about = [fact for fact in facts if name in fact.free and fact is not integer(sym(name))]
+        if bounds := [fact for fact in about if "data" not in fact.ops]:
+            raise InputError(
+                f"an assumption with the free index {name} holds at every index, so it cannot be limited to a range: "
+                f"leave out {', '.join(show_conditions(bounds))}"
+            )
+        facts = tuple(bind("forall", name, f) if f in about else f for f in facts if f is not integer(sym(name)))
+    return facts
 
 
 def consistent(ledger: Ledger, facts: Iterable[Term]) -> Context:
@@ -61,6 +79,8 @@ def consistent(ledger: Ledger, facts: Iterable[Term]) -> Context:
 
 @question("prove")
 def _prove(ledger: Ledger, claim: Term, facts: tuple[Term, ...]) -> Verdict:
+    if claim.op not in PROPOSITIONS:
+        raise InputError("the claim is not a proposition")
     consistent(ledger, facts)
     asked = Verdict("undecided", (), (claim,), facts)
     try:

@@ -73,4 +73,9 @@ def failure(found: Counterexample) -> Text:
     left, right = (
         num(Fraction(text)) if len(text) < 60 and set(text) <= set("-/0123456789") else text for text in found.values
     )
+    claim = found.theorem.left
+    if claim.op != "eq":  # its sides may have been written the other way round
+        failed = found.relation.op
+        sign = {"lt": " is not less than ", "le": " is greater than ", "ne": " equals "}.get(failed, " differs from ")
+        return (*place, "the claim fails: " if place else "The claim fails: ", left, sign, right, ".")
     return (*place, "the left side is " if place else "The left side is ", left, " and the right side is ", right, ".")

@@ -10,6 +10,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from numbers import Real
 from typing import Any, TypeVar
 
 from symbayes.kernel import replay
@@ -30,6 +31,8 @@ class Ledger(ABC):
     """What a procedure may ask for. A `title` puts the proof in the derivation; without one it is only checked."""
 
     def __init__(self, timeout: float | None) -> None:
+        if timeout is not None and (not isinstance(timeout, Real) or not timeout > 0):
+            raise InputError(f"timeout is a positive number of seconds, or None, not {timeout!r}")
         self.root = Context.empty(timeout)
         self.findings: list[Finding] = []
 

@@ -3,9 +3,9 @@
 If two terms have the same form, they are equal wherever both are defined. A form may have poles that its term
 has not: gamma(n+1) becomes n * gamma(n), and p^(k-1) becomes p^k / p. That is sound by continuity. Move the plain
 atoms off the point along a curve, the real ones first and the integer ones much more slowly, and hold every sign at
-its value. Each step below is exact on that curve, and each defined term is continuous along it. Two guards keep this
-true: only a plain argument, which the curve moves, is shifted across a pole or a zero; and signs are never read off
-this form, only off the rational one.
+its value. Each step below is exact on that curve, and each defined term is continuous along it. Three guards keep this
+true: only a plain argument, which the curve moves, is shifted across a pole or a zero; signs are read only off what
+is defined at the point; and a size is split into factors only where no zero hides a pole (`_splits`).
 """
 
 from __future__ import annotations
@@ -20,14 +20,15 @@ from symbayes.kernel.algebra import polynomials
 from symbayes.kernel.algebra.rational import Arithmetic
 from symbayes.kernel.algebra.ring import NOUGHT, UNITY, Atom, Base, Factor, Form, constant
 from symbayes.kernel.errors import TooLarge, Unproved
-from symbayes.kernel.signs.sets import ANY, NEGATIVE, NULL, POSITIVE
-from symbayes.kernel.terms import FUNCTIONS, ONE, PI, Term, apply, num
+from symbayes.kernel.signs.sets import ANY, NEGATIVE, NONZERO, NULL, POSITIVE
+from symbayes.kernel.terms import FUNCTIONS, ONE, PI, Term, apply, num, subterms
 
 if TYPE_CHECKING:
     from symbayes.kernel.context import Context
 
 MAX_SHIFT = 20_000  # steps of the gamma function's recurrence
 _SPECIAL = frozenset({*FUNCTIONS, "pow", "Sum", "Product"})
+_GAMMAS = FUNCTIONS.keys() - {"sqrt", "exp", "log", "Abs", "erf", "atan"}
 _HALF = Form(fmpq(1, 2))
 _MINUS_ONE = num(-1)
 
@@ -94,6 +95,10 @@ class Normal(Arithmetic):
         if op in ("binomial", "rf", "ff"):
             return self._factorial_power(op, *term.args)
         x = self.form(term.args[0])
+        if op == "Abs" and (sign := self.context.sign(term.args[0])) & NONZERO != NONZERO:
+            return x.scaled(-1) if sign & NEGATIVE else x
+        if op in ("pow", "sqrt", "log", "Abs") and not self._splits(term.args[0]):
+            return None
         match op:
             case "pow":
                 return self._pow(term.args[0], x, term.args[1])
@@ -104,8 +109,7 @@ class Normal(Arithmetic):
             case "log":
                 return self._log(x)
             case "Abs":
-                sign = self.context.sign(term.args[0])
-                return x if not sign & NEGATIVE else x.scaled(-1) if not sign & POSITIVE else self.size_to(x, UNITY)
+                return self.size_to(x, UNITY)
             case "gamma":
                 return self._gamma(x)
             case "factorial":
@@ -135,11 +139,39 @@ class Normal(Arithmetic):
 
     def _sign(self, form: Form) -> int:
         if form.plain:
-            return self.context.signs.of_form(form)
+            signs = self.context.signs
+            return (
+                ANY
+                if any(n < 0 and signs.of_factor(f) & NULL for f, n in form.factors.items())
+                else signs.of_form(form)
+            )
         term = self.ring.term(form)
         return self.context.sign(term) if self.context.is_defined(term) else ANY
 
     # Powers and logarithms
+
+    def _splits(self, term: Term) -> bool:
+        """Whether a term's size may be taken factor by factor, with each factor's sign held.
+
+        A factor that is zero has no sign to hold. That does harm only where its zero cancels a pole of the form. The
+        pole of a lone gamma function or power is the exception: its own atom makes up for the sign.
+        """
+        op, args = term.op, term.args
+        if op in ("mul", "div", "neg", "sqrt", "Abs", "pow"):
+            return all(map(self._splits, args[:1] if op == "pow" else args))
+        if op in ("gamma", "rgamma", "factorial", "beta"):
+            return all(map(self._has_no_pole, args))
+        if op in ("binomial", "rf", "ff") and self.context.sign(args[0] + (args[1] if op == "rf" else 1)) == POSITIVE:
+            return all(map(self._has_no_pole, args))
+        return op == "exp" or self._has_no_pole(term)
+
+    def _has_no_pole(self, term: Term) -> bool:
+        """Whether a term's form is defined wherever the term is."""
+        rewritten = self.rational.values or self.rational.families
+        if not rewritten and not any(_may_be_shifted(node) for node in subterms(term)):
+            return True
+        form = self.form(term)
+        return (form.plain and form.polynomial) or self.context.is_defined(self.ring.term(form))
 
     def _size(self, factor: Factor) -> Base:
         """The base |factor|."""
@@ -374,6 +406,10 @@ class Normal(Arithmetic):
             return ring.power(self.form(PI), order + 1).scaled(abs(fmpq.bernoulli(order + 1)) * 2**order / (order + 1))
         term = apply("polygamma", order, ring.term(x)) if order else apply("digamma", ring.term(x))
         return ring.atom(term, "polygamma", (x, order), (order, "polygamma", x.key)).form
+
+
+def _may_be_shifted(node: Term) -> bool:
+    return node.op in _GAMMAS or (node.op == "pow" and bool(node.args[1].free))
 
 
 def atoms_within(form: Form) -> list[Atom]:

@@ -119,7 +119,8 @@ class Rational(Arithmetic):
 
     def _binder(self, term: Term) -> Term:
         op, name = term.op, f"#{_height(term)}"
-        while name in term.free or any(name in key.free for key in self.values):
+        known = [term, *self.values, *self.values.values(), *[meaning for _, meaning in self.families.values()]]
+        while any(name in other.free for other in known):
             name += "'"
         body = body_at(term, sym(name))
         if op in ("Sum", "Product", "Integral"):  # the others look at the body beyond where it is known to be defined

@@ -67,11 +67,14 @@ class Asymptotics:
         if op in ("pow", "sqrt"):
             return self._power(args[0], args[1] if op == "pow" else HALF)
         if op in ("Sum", "Product") and (indices := self.context.rational.indices(term)):
-            self.context.check(integer(args[1]))
+            for end in args[1:]:
+                self.context.check(integer(end))
             return (self.add if op == "Sum" else self.mul)(*[self.of(body_at(term, index)) for index in indices])
         if op in ("Sum", "Product") and args[2] is not OO and all(self.n.value not in end.free for end in args[1:]):
             return self._termwise(term)
         if meaning := as_gammas(term):
+            for arg in args:  # each must be defined, though the meaning may have cancelled it
+                self.of(arg)
             return self.of(meaning)
         if op not in ("exp", "log", "Abs", "gamma", "digamma", "polygamma", "erf", "atan"):
             raise Unproved("No rule gives the limit of ", term, ".")

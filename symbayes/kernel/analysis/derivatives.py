@@ -133,10 +133,10 @@ def _check_smooth(context: Context, term: Term, names: frozenset[str]) -> None:
         return _check_binder(context, term, names)
     if op in ("data", "call") or (op == "polygamma" and not names.isdisjoint(args[0].free)):
         raise Unproved("No rule differentiates ", term, ".")
-    if meaning := _written_out(term) or as_gammas(term):
-        return check_smooth(context, meaning, names)
     for arg in args:
         _check_smooth(context, arg, names)
+    if meaning := _written_out(term) or as_gammas(term):
+        return check_smooth(context, meaning, names)
     if op == "sqrt" or (op == "pow" and not (names.isdisjoint(args[1].free) and context.integers.has(args[1]))):
         context.check_true(lt(0, args[0]))
     elif op == "Abs":

@@ -189,6 +189,10 @@ def telescope(context: Context, binder: Term, name: str, partial: Term, base: Th
 
 @rule
 def partial_sums(context: Context, series: Term, name: str) -> Term:
-    """A series => the limit of its partial sums."""
-    require(series.op == "Sum" and series.args[2] is OO and name not in series.free, series, " is not a series.")
-    return becomes(series, bind("Limit", name, bind("Sum", series.value, *series.args[:2], sym(name)), OO))
+    """A series or an infinite product => the limit of its partial values."""
+    require(
+        series.op in ("Sum", "Product") and series.args[2] is OO and name not in series.free,
+        series,
+        " is not a series.",
+    )
+    return becomes(series, bind("Limit", name, bind(series.op, series.value, *series.args[:2], sym(name)), OO))

@@ -69,7 +69,7 @@ def sign(context: Context, term: Term) -> int:
                 if not of(start) & NEGATIVE or (op != "rf" and natural(x)):
                     return NONNEGATIVE
                 return NONZERO if natural(k) and positive(1 - end) else ANY
-        case "Sum" | "Product" | "Integral":
+        case "Sum" | "Product" | "Integral" if op != "Product" or args[2] is not OO:
             return _of_binder(context, term)
     return ANY
 
@@ -138,7 +138,7 @@ def bounds(context: Context, atom: Atom) -> Iterator[tuple[Form, int]]:
                 gap = ring.sub(x, ring.mul((constant(bound), count))).scaled(side)
                 strict = not inner.sign(body - bound) & NULL and context.signs.of_form(count) == POSITIVE
                 yield gap, POSITIVE if strict else NONNEGATIVE
-    elif op == "Product":
+    elif op == "Product" and args[2] is not OO:
         inner, _, body = _opened(context, term)
         if not inner.sign(body) & NEGATIVE and (signs := inner.sign(body - 1)) & NONZERO != NONZERO:
             yield ring.sub(x, UNITY), signs | NULL

@@ -21,7 +21,6 @@ from symbayes.kernel.errors import InputError
 from symbayes.notes.check import check
 from symbayes.notes.steps import Checked, Step, readable
 from symbayes.render.document import Block, Box, Code, Heading, Inline, Paragraph, Source, Status, Tex
-from symbayes.syntax.tex.calls import legible
 
 OPTIONS = ("assume", "timeout", "detail")
 
@@ -71,7 +70,7 @@ def _box(step: Step, proofs: bool, file: str = "") -> Box:
     inside: list[Block] = []
     if step.status == "refuted":
         inside = [
-            Paragraph([name, legible(side)]) for name, side in zip(("left: ", "right: "), step.sides, strict=True)
+            Paragraph(readable((name, side))) for name, side in zip(("left: ", "right: "), step.sides, strict=True)
         ]
         inside += [Paragraph(readable(step.hint))] if step.hint else []
     elif proofs and step.claim is not None and "call" not in step.claim.ops:
@@ -94,13 +93,17 @@ def _in_place(document: Checked) -> Iterator[Block]:
     words: list[Inline] = []
     waiting: list[Block] = []
     for at, (kind, text) in enumerate([*document.pieces, ("end", "")]):
+        if kind == "prose" and at and document.pieces[at - 1].kind == "heading":
+            title, _, text = text.partition("\n")
+            if title := _plain(title).strip("# "):
+                yield Heading(title, 2)
         parts = re.split(r"\n\s*\n", _plain(text)) if kind == "prose" else [""]
         words.append(Tex(text) if kind == "inline" else re.sub(r"\s+", " ", parts[0]))
         waiting += steps[at]
-        for part in parts[1:] or [""] * (kind in ("display", "unclosed", "end")):
+        for part in parts[1:] or [""] * (kind not in ("prose", "inline")):
             if any(not isinstance(word, str) or word.strip() for word in words):
                 yield Paragraph(words)
             if kind in ("display", "unclosed"):
-                yield Paragraph([Tex(text)]) if kind == "display" else Source(text)
+                yield Paragraph([Tex(text.replace(r"\pause", ""))]) if kind == "display" else Source(text)
             yield from waiting
             words, waiting = [re.sub(r"\s+", " ", part)], []

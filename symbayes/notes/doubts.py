@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
+from itertools import product
 
 from symbayes.kernel.terms import ONE, Term, Text, apply, make, num, substitute, subterms, sym
 from symbayes.notes.estimate import Estimator, agree, tolerance
@@ -34,7 +36,8 @@ def has_matrices(link: Link) -> bool:
     terms = [side.readings[0] for side in link.sides]
     names = {name for term in terms for name in symbols(term)}
     capitals = [name for name in names if name[0].isupper() and name not in "NKJS" and "bar" not in name]
-    several = len(capitals) > (not any("Abs" in term.ops for term in terms))
+    parts = [node.args[0] for term in terms for node in subterms(term) if node.op in ("Abs", "pow")]
+    several = len(capitals) > (not any(part.free.intersection(capitals) for part in parts))
     return any("bold" in name for name in names) or (link.sides[0].notation.matrices and several)
 
 
@@ -68,7 +71,8 @@ def obstacles(trial: Trial) -> Iterator[Text]:
         left, right = (side[0] for side in trial.sides)
         if total in sampler.facts and Estimator(sampler.first).agree(left, right):
             yield "it seems to hold if ", total
-    if knowledge.mentions_binary and _holds_for_binary_data(trial):
+    yield from _unusual_letters(trial)
+    if _holds_for_binary_data(trial):
         yield ("it seems to hold for data that are 0 or 1",)
 
 
@@ -77,17 +81,59 @@ def _hunches(trial: Trial) -> Iterator[tuple[Text, partial[Term]]]:
     for p, q in (("p", "q"), ("theta", "phi"), ("p_1", "p_2"), ("p_0", "p_1"), ("p_1", "q_1"), ("w_1", "w_2")):
         if {p, q} <= trial.free:
             yield (apply("eq", sym(p) + sym(q), 1),), partial(substitute, values={q: ONE - sym(p)})
+    if re.search(
+        r"uniform|flat|standard|\bunit\b|special|informative|vague|jeffreys|cent(er|re)", trial.at.before[-160:]
+    ):
+        gone = sorted(name for name in trial.sides[0][0].free - trial.sides[1][0].free if name[-1] not in "])")
+        for values in product((1, 0), repeat=len(gone)) if 0 < len(gone) < 4 else ():
+            special = dict(zip(gone, map(num, values), strict=True))
+            words = apply("and", *(apply("eq", sym(name), value) for name, value in special.items()))
+            yield (words,), partial(substitute, values=special)
+    yield from _summaries(trial) if trial.knowledge.mentions_summary else ()
     for base in (2, 10) if trial.knowledge.mentions_bits or not trial.free else ():
         yield (f"logarithms are to base {base}",), partial(rewrite, change=partial(_to_base, base))
 
 
+def _summaries(trial: Trial) -> Iterator[tuple[Text, partial[Term]]]:
+    """That a symbol is the mean or the total of some data, as the words may have said."""
+    names = [name for name in sorted(trial.free) if name[-1] not in "])" and name not in ("mu", "theta", *trial.moving)]
+    for total in dict.fromkeys(_data_sums(trial)):
+        for name, value in product(names, (total / total.args[2], total)):
+            if name not in total.free:
+                yield (apply("eq", sym(name), value),), partial(substitute, values={name: value})
+
+
+def _data_sums(trial: Trial) -> Iterator[Term]:
+    """The sum of each datum, over the range that it has in the step."""
+    ranged = [node for side in trial.sides for node in subterms(side[0]) if node.op in ("Sum", "Product")]
+    for node in ranged[:4]:
+        for part in subterms(node.args[0]):
+            if part.op == "data" and part.args == (sym(node.value),):
+                yield make("Sum", (part, *node.args[1:]), node.value)
+
+
+def _unusual_letters(trial: Trial) -> Iterator[Text]:
+    """Letters that are not plain real numbers."""
+    terms = [side[0] for side in trial.unfolding.sides]
+    i = sym("i")
+    holders = [node for term in terms for node in subterms(term) if node.op != "data" and i in node.args]
+    if "i" in trial.free and holders and (trial.knowledge.mentions_complex or "exp" in terms[0].ops):
+        yield i, " may be the imaginary unit"
+    for constant in map(sym, "CcKk" if trial.knowledge.mentions_constant else "C"):
+        rests = [
+            [arg for arg in term.args if arg is not constant]
+            for term in terms
+            if term.op in ("add", "mul") and constant in term.args
+        ]
+        if len(rests) == 2 and not any(constant.value in arg.free for rest in rests for arg in rest):
+            yield constant, " may be a constant that changes from line to line"
+
+
 def _totals(trial: Trial) -> Iterator[Term]:
     """That weights or chances add up to one, or residuals to zero."""
-    sums = [node for side in trial.sides for node in subterms(side[0]) if node.op in ("Sum", "Product")]
-    for node in sums[:4]:
-        for part in subterms(node.args[0]):
-            if part.op == "data" and part.args == (sym(node.value),) and letter_of(part.value) in _TOTALS:
-                yield apply("eq", make("Sum", (part, *node.args[1:]), node.value), _TOTALS[letter_of(part.value)])
+    for total in dict.fromkeys(_data_sums(trial)):
+        if (letter := letter_of(total.args[0].value)) in _TOTALS:
+            yield apply("eq", total, _TOTALS[letter])
 
 
 def _to_base(base: int, node: Term) -> Term | None:
@@ -98,7 +144,7 @@ def _holds_for_binary_data(trial: Trial) -> bool:
     left, right = trial.sides[0][0], trial.sides[1][0]
     point = trial.sampler.first
     for name in point:
-        if letter_of(name) in "xyzXYZtI" and letter_of(name) == name.rstrip("[]"):
+        if letter_of(name) in ("I", "delta") or (trial.knowledge.mentions_binary and name.rstrip("[]") in "xyzXYZt"):
             values = (
                 [tuple(map(Fraction, bits)) for bits in ("1011011", "0010100", "1111111")]
                 if "[" in name

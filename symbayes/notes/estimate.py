@@ -56,7 +56,7 @@ class Estimator:
         try:
             value = self._value(term)
         except (ArithmeticError, ValueError, LookupError, TypeError, RecursionError):
-            return math.nan
+            value = self._known[term] = math.nan
         return value if math.isfinite(value) else math.nan
 
     def agree(self, left: Term, right: Term) -> bool | None:
@@ -101,6 +101,8 @@ class Estimator:
                 self._bound = outer
 
         if term.op == "Integral":
+            if "Integral" in term.args[0].ops and (term.size > 24 or outer):
+                raise LookupError  # too costly for a guess
             return _integral(body, *ends)
         if term.op == "Derivative":
             return _slope(body, ends[0])
@@ -110,7 +112,7 @@ class Estimator:
             return _series(body, _whole(ends[0])) if term.op == "Sum" else math.nan
         low, high = map(_whole, ends)
         if not -1 <= high - low < 5000:
-            return math.nan
+            raise ValueError
         return (math.fsum if term.op == "Sum" else math.prod)(map(body, range(low, high + 1)))
 
 

@@ -119,7 +119,8 @@ def _unproved(link: Link, question: Question) -> Step:
     if not (link.is_alone or numeral):
         return question.refutation("repair" if link.subject else "usual")
     computed = not (left.free | right.free) or not BINDERS.isdisjoint(left.ops | right.ops)
-    if not computed and (link.may_be_condition or numeral and link.is_alone) and min(left.size, right.size) < 14:
+    tiny = link.is_alone and (numeral or left.size + right.size < 8)
+    if not computed and (link.may_be_condition or tiny) and min(left.size, right.size) < 14:
         step = question.refutation("never")
     else:
         substantial = min(left.size, right.size) > 4 or not left.free | right.free

@@ -116,6 +116,13 @@ class Knowledge:
         self.variances = densities.by_variance(calls)
         self.uncertain = {node for call in calls if is_density(call) for node in subterms(call.args[0])}
         self.mentions_bits = bool(re.search(r"\bbits?\b|\bbase\b|decibel", document.prose))
+        self.mentions_complex = bool(
+            re.search(r"imaginary|complex number|characteristic function|fourier", document.prose)
+        )
+        self.mentions_constant = bool(
+            re.search(r"(a|some|generic|irrelevant) constant|constants? (that|which|free)", document.prose)
+        )
+        self.mentions_summary = bool(re.search(r"sample mean|average|total|number of|estimat|\bmle", document.prose))
         self.mentions_binary = bool(re.search(r"bernoulli|binary|indicator|coin|zero or one|success", document.prose))
         cases = {s.paragraph for s in document.statements if _opens_case(s)}
         self.special = {s for s in document.statements if _opens_case(s) or (s.display and s.paragraph in cases)}
@@ -160,7 +167,11 @@ class Knowledge:
             return
         if run[0].readings and run[1].readings:
             left, right = run[0].readings[0], run[1].readings[0]
-            if "call" not in left.ops | right.ops and left.free != right.free and "?" not in left.free | right.free:
+            if (
+                {"call", "Integral", "Limit", "Derivative", "oo"}.isdisjoint(left.ops | right.ops)
+                and left.free != right.free
+                and "?" not in left.free | right.free
+            ):
                 self.constraints.add(left.free | right.free, statement, eq(left, right))
         elif (not statement.display or statement.chain.aside) and [t.text for t in run[1].tokens[-1:]] != [r"\infty"]:
             letters = frozenset(names_in(run[0]) | names_in(run[1])) - {"i", "j"}

@@ -24,7 +24,7 @@ def _pool(text: str) -> tuple[Fraction, ...]:
 # Each kind of value: simple ones, to show to people, and ones that make no coincidences.
 _WHOLE = _pool("2 3 4 5"), _pool("2 3 4 5 6")
 _CHANCE = _pool("1/3 1/4 2/3 3/4 1/5"), _pool("3/13 5/17 7/19 4/11 9/23 12/19 17/29 13/31")
-_REAL = _pool("2 3 4 5 3/2"), _pool("17/13 19/11 23/17 29/13 31/19 37/23 41/17 43/29 47/19 53/31 59/23 61/37")
+_REAL = _pool("2 3 1/2 4 5 3/2"), _pool("17/13 19/11 23/17 29/13 31/19 37/23 41/17 43/29 47/19 53/31 59/23 61/37")
 _WIDE = (
     _pool("0 1 1 1 0"), _pool("1 2"), _pool("6 7 8 9 11 13"), _pool("17 25 40 120 1500"), _pool("1/10 1/12 1/15 1/20"),
     _pool("-1/3 -2/5 -3/2 -2 -3 -7"), _pool("9/10 19/20 11/10 1/200"), _CHANCE[0], _REAL[0], _REAL[1],
@@ -92,7 +92,7 @@ class Sampler:
         for name in self.names:
             pool = self._usual(name, simple)
             unused = [value for value in pool if value not in point.values()]
-            point[name] = _drawn(name, pool if "[" in name else unused or pool, random)
+            point[name] = _drawn(name, pool if "[" in name else unused[: 2 if simple else None] or pool, random)
         return point
 
     def _usual(self, name: str, simple: bool) -> Sequence[Fraction]:

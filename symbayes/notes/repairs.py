@@ -65,6 +65,11 @@ def others(symbols: list[Term]) -> Edit:
     return edits
 
 
+def _calls(term: Term) -> set[Term]:
+    """An edit must leave these alone: an unknown function may well be even, or an expectation that of an indicator."""
+    return {node for node in subterms(term) if node.op == "call"}
+
+
 def _count(term: Term, name: str) -> int:
     return (f"{term.value}()" == name) + sum(_count(arg, name) for arg in term.args if name in arg.free)
 
@@ -100,7 +105,7 @@ def find(trial: Trial, sides: tuple[int, ...], evidence: bool) -> Repair | None:
                 for changed in sorted((*_edited(term, edit), *whole), key=lambda other: other.size):
                     candidate = trial.compared(trial.unfolding.apply(changed))
                     for other, target in targets:
-                        if trial.alike(candidate, target):
+                        if trial.alike(candidate, target) and _calls(candidate) == _calls(trial.sides[side][reading]):
                             return Repair(side, changed, (other, reading) if side else (reading, other))
                     if estimate.work > limit:
                         return None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -18,7 +19,12 @@ STATUSES: tuple[Status, ...] = ("proved", "refuted", "undecided", "skipped", "de
 
 
 def readable(text: Text) -> Text:
-    return tuple(legible(part) if isinstance(part, Term) else part for part in text)
+    """Terms as they were written. One with a name that cannot be typeset becomes plain words."""
+
+    def shown(term: Term) -> str | Term:
+        return term if all(re.fullmatch(r"\w+'*(\[\]|\(\))?", name) for name in term.free) else show(term)
+
+    return tuple(shown(legible(part)) if isinstance(part, Term) else part for part in text)
 
 
 @dataclass(frozen=True, repr=False)

@@ -48,6 +48,8 @@ def legible(term: Term) -> Term:
             return None
         if set(separators_of(node)) <= {","} and "#" not in head_of(node):
             return make("call", node.args, head_of(node))
+        if "#" not in head_of(node) and separators_of(node)[:1] == ["|"] and set(separators_of(node)[1:]) <= {","}:
+            return make("call", (make("given", node.args),), head_of(node))
         parts = str(node.value).replace(",", ", ").replace(";", "; ").split("#")
         return sym("".join(part + text for part, text in zip(parts, [*map(show, node.args), ""], strict=True)))
 

@@ -65,7 +65,8 @@ def read(grammar: Grammar, cursor: Cursor, node: Node) -> Term:
             name, above = f"{name}^({''.join(marks)})", ()
     elif len(above) == 1 and is_name(above[0].text) and is_word(above[0].text):
         name, above = f"{name}^{above[0].text}", ()  # a label, such as "new"
-    if _is_applied(grammar, node, spelled(letter, below), cursor.peek()):
+    factorial = cursor.peek(1).text == "_" and cursor.peek().text == "(" and letter != "E"  # as in c (a)_n
+    if not factorial and _is_applied(grammar, node, spelled(letter, below), cursor.peek()):
         return _applied(grammar, cursor, name, indices, above, primes)
     if letter == "pi" and name == "pi" and not notation.pi_varies:
         return grammar.raised(PI, above)

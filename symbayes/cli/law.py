@@ -10,18 +10,26 @@ examples:
 
 from __future__ import annotations
 
+import math
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from flint import arb
+
 from symbayes.cli.report import EXIT, Report
-from symbayes.kernel.errors import InputError
+from symbayes.kernel.context import Context
+from symbayes.kernel.errors import InputError, Unproved
+from symbayes.kernel.evaluate import Undefined, value_at
+from symbayes.kernel.terms import Term, apply
 from symbayes.models.bayes.model import Model
 from symbayes.models.bayes.observations import Observations, read_mapping, read_table
-from symbayes.models.distributions import Kernel
-from symbayes.models.distributions.vectors import split_list
+from symbayes.models.distributions import Distribution, Kernel
+from symbayes.models.distributions.vectors import VectorValued, split_list
 from symbayes.questions.verdict import Verdict
 from symbayes.render.document import Block, Paragraph, Status, Table, Words
 from symbayes.syntax.parse import parse_expression
@@ -60,12 +68,20 @@ def run(args: Namespace) -> Report:
                 raise
             blocks.append(Paragraph([f"There is no numerical summary: {error}"]))
         else:
-            return _estimated(args, verdict, found if isinstance(found, dict) else {args.of: found}, data.labels)
+            estimates = found if isinstance(found, dict) else {args.of: found}
+            moments = {name: (one.mean, one.sd) for name, one in estimates.items()}
+            result = {"status": "numerical", "estimates": [asdict(one) for one in estimates.values()]}
+            blocks = _summary(verdict, estimates, data, args.detail)
+            return Report(0, blocks, result, certified=verdict, plot=partial(_forest, model, args.of, data, moments))
+    plot = partial(_update, model, args.of, data, verdict)
     if named and isinstance(verdict.answer, dict):
-        blocks.append(Table(["", "law"], [[[parse_expression(name)], [law.term()]] for name, law in laws.items()]))
-    return Report(
-        EXIT[verdict.status], blocks, verdict, certified=verdict, plot=lambda: _plot_law(model, args, data, verdict)
-    )
+        moments = {name: _mean_and_sd(law) for name, law in laws.items()}
+        columns = {name: {"mean": f"{mean:.9g}", "sd": f"{sd:.9g}"} for name, (mean, sd) in moments.items()}
+        if any(math.isnan(mean) for mean, _ in moments.values()):
+            columns = dict.fromkeys(laws, {})
+        blocks.append(_table({name: {**columns[name], "exact law": law.term()} for name, law in laws.items()}, data))
+        plot = partial(_forest, model, args.of, data, moments)
+    return Report(EXIT[verdict.status], blocks, verdict, certified=verdict, plot=plot)
 
 
 def _text(source: str) -> str:
@@ -106,46 +122,71 @@ def _listed(text: str, depth: int) -> Any:
     return [_listed(part, depth + 1) for part in split_list(text[1:-1])] if is_list else text
 
 
-def _estimated(args: Namespace, verdict: Verdict, found: Mapping[str, Estimate], labels: Sequence[str]) -> Report:
-    first = next(iter(found.values()))
-    labelled = len(labels) == len(found) > 1
-    names = list(labels if labelled else found)
+def _number(term: Term) -> float:
+    try:
+        return math.nan if term.free else float(arb(value_at(term)))
+    except (Unproved, Undefined):
+        return math.nan
+
+
+def _mean_and_sd(law: Distribution) -> tuple[float, float]:
+    if isinstance(law, VectorValued) or not all(map(Context.empty(None).holds, law.moment_conditions(2))):
+        return math.nan, math.nan
+    mean = law.moment_term(1)
+    return _number(mean), _number(apply("sqrt", law.moment_term(2) - mean**2))
+
+
+def _labels(names: Sequence[str], data: Observations) -> Sequence[str]:
+    return data.labels if len(data.labels) == len(names) > 1 else names
+
+
+def _table(entries: Mapping[str, Mapping[str, str | Term]], data: Observations) -> Table:
+    labels, titles = _labels(list(entries), data), list(next(iter(entries.values()), ()))
+    labelled = labels is data.labels
     rows: list[list[Words]] = [
-        [[parse_expression(name)], *[label] * labelled, *one.columns().values()]
-        for (name, one), label in zip(found.items(), names, strict=True)
+        [[parse_expression(name)], *[label] * labelled, *([cell] for cell in cells.values())]
+        for (name, cells), label in zip(entries.items(), labels, strict=True)
     ]
-    header = ["", *[""] * labelled, *first.columns()]
-    method = (
-        f"{' and '.join(first.over)} by quadrature, and the rest exactly"
-        if first.over
-        else "the exact law, in floating point"
-    )
-    blocks: list[Block] = [verdict] * (args.detail or not first.over)
-    blocks += [
-        Paragraph([Status("numerical", "Numerical, not proved:"), f" {method}. The last column estimates the error."]),
-        Table(header, rows, "l" * (1 + labelled) + "r" * len(first.columns())),
-    ]
-    data = {"status": "numerical", "estimates": [asdict(one) for one in found.values()]}
-
-    def plot() -> Figure:
-        from symbayes.render.plots import plot_forest
-
-        return plot_forest({name: (one.mean, one.sd) for name, one in zip(names, found.values(), strict=True)})
-
-    return Report(0, blocks, data, certified=verdict, plot=plot)
+    alignment = "".join("l" if title == "exact law" else "r" for title in titles)
+    return Table(["", *[""] * labelled, *titles], rows, "l" * (1 + labelled) + alignment)
 
 
-def _plot_law(model: Model, args: Namespace, data: Observations, verdict: Verdict) -> Figure:
-    from symbayes.render.plots import plot_forest, plot_update
+def _summary(verdict: Verdict, estimates: Mapping[str, Estimate], data: Observations, detail: bool) -> list[Block]:
+    over = " and ".join(next(iter(estimates.values())).over)
+    method = f"{over} by quadrature, and the rest exactly" if over else "the exact law, in floating point"
+    note = [Status("numerical", "Numerical, not proved:"), f" {method}. The last column estimates the error."]
+    table = _table({name: one.columns() for name, one in estimates.items()}, data)
+    return [*[verdict] * (detail or not over), Paragraph(note), table]
+
+
+def _forest(model: Model, of: str, data: Observations, moments: Mapping[str, tuple[float, float]]) -> Figure:
+    """Each entry's posterior, beside the mean of what its group observed if that is normal about it."""
+    from symbayes.render.plots import plot_forest
+
+    labels, observed = _labels(list(moments), data), {}
+    for statement in model.statements:
+        values, law = data.values.get(statement.name), statement.law
+        if (
+            law.family == "Normal"
+            and law.terms[0].value == of
+            and isinstance(values, tuple)
+            and len(values) == len(labels)
+        ):
+            errors = data.values.get(law.terms[1].value)
+            for place, (label, value) in enumerate(zip(labels, values, strict=True)):
+                error = errors[place] if isinstance(errors, tuple) else errors
+                group = value if isinstance(value, tuple) else (value,)
+                if group and all(isinstance(x, int | Fraction) for x in (*group, error or 0)):
+                    observed[label] = (float(sum(group) / len(group)), float(error or 0) / math.sqrt(len(group)))
+    return plot_forest(dict(zip(labels, moments.values(), strict=True)), observed or None)
+
+
+def _update(model: Model, of: str, data: Observations, verdict: Verdict) -> Figure:
+    from symbayes.render.plots import plot_update
 
     if verdict.status != "proved":
         raise InputError("there is no law to draw")
-    if isinstance(verdict.value, dict):
-        moments = {name: (law.moment(1), law.moment(2)) for name, law in verdict.value.items()}
-        return plot_forest({name: (mean, (square - mean**2) ** 0.5) for name, (mean, square) in moments.items()})
     random = {statement.name for statement in model.statements}
-    prior = model.law(
-        args.of, data={name: x for name, x in data.values.items() if name not in random and not isinstance(x, tuple)}
-    )
-    drawn = prior.status == "proved" and not prior.value.term().free - {prior.value.family + "()"}
-    return plot_update(prior.value if drawn else None, verdict.value, args.of)
+    prior = model.law(of, data={name: x for name, x in data.values.items() if name.partition("[")[0] not in random})
+    drawn = prior.status == "proved" and prior.value.term().free == {prior.value.family + "()"}
+    return plot_update(prior.value if drawn else None, verdict.value, of)

@@ -91,8 +91,8 @@ def _model(asked: Question) -> Text:
 
 def _task(asked: Question) -> Text:
     if asked.of is None:
-        return ("Then the marginal likelihood ", make("call", tuple(_givens(asked)), "p"), " is finite, and as below.")
-    return ("Then ", conditional(asked.of, *_givens(asked)), " has a proper law, as below.")
+        return ("Find the marginal likelihood ", make("call", tuple(_givens(asked)), "p"), ".")
+    return ("Find the law of ", conditional(asked.of, *_givens(asked)), ".")
 
 
 def start(ledger: Ledger, asked: Question, whole: bool = False) -> Joint:
@@ -154,7 +154,7 @@ def named_law(joint: Joint, statement: Statement) -> Distribution:
         return statement.law
     if statement.law.family in ("Bernoulli", "Categorical") and values_of(support):
         return by_cases(scope, kernel, x, support)
-    law = factorise(scope, kernel, x, support, (), statement.law.family, shown=True)[0]
+    law = factorise(scope, kernel, x, support, (), statement.law.family)[0]
     if law.family not in FAMILIES:
         raise Unproved(law.term(), " is of no named family.")
     return law

@@ -12,7 +12,6 @@ from symbayes.kernel.terms import (
     OO,
     ZERO,
     Term,
-    Text,
     apply,
     bind,
     num,
@@ -37,7 +36,7 @@ def total(kernel: Term, x: Term, support: Support) -> Term:
 
 
 def factorise(
-    scope: Scope, kernel: Term, x: Term, support: Support, plates: Plates, prior: str, shown: bool = False
+    scope: Scope, kernel: Term, x: Term, support: Support, plates: Plates, prior: str
 ) -> tuple[Distribution, Term, Term]:
     """A law, and the kernel's total as two factors, of which only the first holds other unknowns."""
 
@@ -78,7 +77,7 @@ def factorise(
         law.term(),
         ".",
     )
-    _prove_normalised(scope, law, ("Any density of that family is normalised:",) if shown else None)
+    _prove_normalised(scope, law)
     return law, times(moving, left), fixed
 
 
@@ -107,17 +106,13 @@ def _complete_square(scope: Scope, kernel: Term, x: Term, plates: Plates) -> tup
     return kernel, ONE
 
 
-def _prove_normalised(scope: Scope, law: Distribution, title: Text | None) -> None:
+def _prove_normalised(scope: Scope, law: Distribution) -> None:
     """For the whole family at once, in symbols of its own."""
-    letters = {"shape": "alpha", "rate": "beta", "mean": "mu", "sd": "sigma", "df": "nu", "location": "mu"}
-    letters |= {"scale": "c", "low": "l", "high": "h"}
     parts = zip(law.names, law.terms, strict=True)
-    general = law.of(
-        *(term if name == "power" and term.op == "num" else sym(letters.get(name, name)) for name, term in parts)
-    )
-    if title or general not in scope.normalised:
+    general = law.of(*(term if name == "power" and term.op == "num" else sym(name) for name, term in parts))
+    if general not in scope.normalised:
         x = sym("x")
-        scope.ledger.prove(eq(total(general.density_term(x), x, general.support), 1), general.requirements(), title)
+        scope.ledger.prove(eq(total(general.density_term(x), x, general.support), 1), general.requirements())
         scope.normalised.add(general)
 
 

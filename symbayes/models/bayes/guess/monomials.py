@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
 from fractions import Fraction
-from math import isqrt
+from math import gcd, isqrt, lcm
 from typing import NamedTuple
 
 from symbayes.kernel.build import negate, over, plus, power, times
@@ -108,7 +108,8 @@ class Algebra:
                 least, most = (pick(exponent.value for exponent in exponents) for pick in (min, max))
                 shared[base] = num(least if clear or least > 0 else min(most, 0))
         sizes = {abs(part.scale) for part in parts}
-        common = self.product([Monomial(sizes.pop() if len(sizes) == 1 else Fraction(1), shared)])
+        content = Fraction(gcd(*(size.numerator for size in sizes)), lcm(*(size.denominator for size in sizes)))
+        common = self.product([Monomial(content if clear or len(sizes) == 1 else Fraction(1), shared)])
         rest = merged(piece for part in parts for piece in self.spread(self.quotient(part, common)))
         return self.product([common, self._base(rest) if len(rest) > 1 else self.factored(rest)])
 

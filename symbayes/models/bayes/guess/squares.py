@@ -99,8 +99,8 @@ def _pair(guess: Guesser, prior: _Square, data: _Square, hint: str) -> tuple[_Sq
         centre = _named(guess, over(plus(times(*prior), times(*data)), weight), hint, _LONG // 2)
     joint = guess.together(over(times(prior.weight, data.weight), weight))
     if not (guess.context.sign(prior.weight) | guess.context.sign(data.weight)) & NULL:
-        variance = plus(over(prior.slope**2, data.weight), over(data.slope**2, prior.weight))
-        plain = guess.term(guess.monomial(over(1, variance)))
+        variance = plus(prior.slope**2 / (2 * data.weight), data.slope**2 / (2 * prior.weight))
+        plain = guess.term(guess.monomial(1 / (2 * variance)))
         joint = plain if plain.size < joint.size or prior.slope is not data.slope else joint
     gap = minus(times(prior.slope, data.level), times(data.slope, prior.level))
     gap = _named(guess, gap, "c", _LONG) if gap.size > 2 * _LONG else gap

@@ -30,5 +30,9 @@ def test_an_altered_certificate_establishes_only_what_a_search_does(name):
                 accepted = sb.recheck(forged, timeout=5)
             except sb.InputError:
                 continue
-            honest = ask(forged["kind"], Replay(forged, None).question, timeout=2)
+            try:
+                honest = ask(forged["kind"], Replay(forged, None).question, timeout=2)
+            except sb.InputError:  # a search looks further for faults in a model than a counterexample needs
+                assert accepted.status == "refuted", accepted
+                continue
             assert honest.status in (accepted.status, "undecided"), (accepted, honest)

@@ -155,7 +155,7 @@ class Context:
         gap = right if left is ZERO else -left if right is ZERO else right - left
         signs = ANY if gap.free else closed_sign(gap, self.ring.tick)
         if not settled(signs):
-            signs = self.sign(gap)
+            signs = self.signs.linear_sign(gap) if claim.op == "eq" else self.sign(gap)
         return not signs & ~WANTED[claim.op] or (
             claim.op == "le" and bool(signs & NULL) and self.normal.equal(left, right)
         )

@@ -20,6 +20,7 @@ PRECISIONS = (80, 400, 2_000, 12_000)  # bits
 MAX_BITS = 2_000_000  # of an exact value; past it, balls take over
 MAX_STEPS = 300_000  # terms of sums and products, in one evaluation
 _ONE = fmpq(1)
+_EXACT = frozenset({"num", "sym", "data", "add", "mul", "neg", "div", "integer", "member", *WANTED})
 _lock = threading.RLock()  # FLINT's precision belongs to the process
 
 
@@ -62,6 +63,9 @@ class Evaluator:
         """Whether a proposition without quantifiers holds."""
         if claim.op == "and":
             return all([self.truth(part, most) for part in claim.args])  # a list, since each part must be defined
+        if claim.ops <= _EXACT:
+            with suppress(Inexact):  # no ball is made, unless a number is huge
+                return self._truth(claim)
         for bits in PRECISIONS:
             with precision(bits):
                 self.forget()
@@ -106,7 +110,7 @@ class Evaluator:
                 raise Unproved(term, " has no value.")
             return self.point[term.value]
         if op == "num":
-            return fmpq(term.value.numerator, term.value.denominator)
+            return fmpq(term.value) if type(term.value) is int else fmpq(term.value.numerator, term.value.denominator)
         if op in ("Sum", "Product") and term.args[2] is not OO:
             return self._range(term)
         if op == "data":

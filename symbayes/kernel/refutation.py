@@ -82,18 +82,12 @@ class Probe(Evaluator):
         return True
 
 
-def _failure(context: Context, claim: Term, point: Point, *steps: Theorem) -> tuple[Probe, Term, Term | None]:
-    """The evaluator, the claim as it was evaluated, and the undefined subterm if there is one."""
-    require(claim.op in PROPOSITIONS, claim, " is not a proposition.")
-    probe = Probe(point, context.ring.tick)
-    require(claim.free | context.names <= probe.tables.keys(), "the point leaves a name without a value")
-    require(all(not name.endswith("()") for name in claim.free), "an unknown function has no values")
-    for fact in dict.fromkeys(fact for known in (context, *[step.context for step in steps]) for fact in known.facts):
-        require(probe.satisfies(fact), "the point does not satisfy ", fact)
+def _failure(probe: Probe, claim: Term, *steps: Theorem) -> tuple[Term, Term | None]:
+    """The claim as it was evaluated, and the undefined subterm if there is one."""
     known = steps[0].claim if steps else claim
     if known.op == "undefined":
         require(known.args[0] in subterms(claim, bodies=False), "the claim does not depend on the undefined term")
-        return probe, claim, known.args[0]
+        return claim, known.args[0]
     if known.op == "becomes":
         require(known.args[0] is claim, "the step is about another claim")
         same = known.args[1]
@@ -104,8 +98,8 @@ def _failure(context: Context, claim: Term, point: Point, *steps: Theorem) -> tu
         require(not probe.settles(same), "the claim holds at the point")
     except Undefined as failure:
         require(known.op != "becomes", "the step says nothing at the point")
-        return probe, same, failure.term
-    return probe, same, None
+        return same, failure.term
+    return same, None
 
 
 @rule
@@ -115,7 +109,13 @@ def refute(context: Context, claim: Term, point: Point, *steps: Theorem) -> Term
     Premises, whose own assumptions the point satisfies too, may rewrite the claim, give the values of parts of it,
     or say that a part is undefined.
     """
-    _failure(context, claim, point, *steps)
+    require(claim.op in PROPOSITIONS, claim, " is not a proposition.")
+    probe = Probe(point, context.ring.tick)
+    require(claim.free | context.names <= probe.tables.keys(), "the point leaves a name without a value")
+    require(all(not name.endswith("()") for name in claim.free), "an unknown function has no values")
+    for fact in dict.fromkeys(fact for known in (context, *[step.context for step in steps]) for fact in known.facts):
+        require(probe.satisfies(fact), "the point does not satisfy ", fact)
+    _failure(probe, claim, *steps)
     return make("fails", (claim,))
 
 
@@ -131,9 +131,10 @@ class Counterexample(NamedTuple):
 def counterexample(theorem: Theorem) -> Counterexample:
     """What a refutation found, for people."""
     claim, point, *steps = theorem.inputs
-    probe, shown, culprit = _failure(theorem.context, claim, point, *steps)
-    if (steps or culprit) and "data" in claim.ops:
-        _read_entries(probe, claim)
+    probe = Probe(point, theorem.context.ring.tick)
+    shown, culprit = _failure(probe, claim, *steps)
+    for term in (*theorem.context.facts, *([claim] if steps or culprit else [])):
+        _read_entries(probe, term)
     if culprit is None and shown.op == "and":
         shown = next(part for part in shown.args if not probe.truth(part))
     witness = {}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from symbayes.kernel.algebra.ring import Form
 from symbayes.kernel.analysis.derivatives import derivative
-from symbayes.kernel.build import le, lt, minus
+from symbayes.kernel.build import le, lt, minus, plus
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import Unproved
 from symbayes.kernel.rules import ranges
@@ -36,7 +36,16 @@ def align(reducer: Reducer, context: Context, term: Term, known: Sequence[Term] 
     given = {context.rational.atom(binder) for binder in known}
     for _ in range(8):
         found = [binder for binder in binders(term) if len(binder.args) == 3]
-        for method in (_up_to_known, _bare_index, _common_end, _common_start, _common_body, _logarithms):
+        for method in (
+            _up_to_known,
+            _bare_index,
+            _common_end,
+            _common_start,
+            _from_one,
+            _common_body,
+            _mirrored,
+            _logarithms,
+        ):
             changes = []
             for place, binder in enumerate(found):
                 try:
@@ -44,8 +53,9 @@ def align(reducer: Reducer, context: Context, term: Term, known: Sequence[Term] 
                         changes.append(method(context, binder, Others(known, found, place)))
                 except Unproved:
                     continue
-            if step := rewritten(context, term, changes):
-                break
+            step = rewritten(context, term, changes)
+            if step and (method is not _from_one or all(map(context.is_defined, step.right.args))):
+                break  # a difference of sums may have lost the sign that made the claim defined
         else:
             break
         for binder in known:
@@ -110,11 +120,7 @@ def _common_end(context: Context, binder: Term, others: Others) -> Theorem | Non
 def _common_start(context: Context, binder: Term, others: Others) -> Theorem | None:
     """Cut where another range of the same terms starts."""
     low, high = binder.args[1:]
-    if binder.op == "Sum" and datasums.holds_data(binder.args[0], binder.value):
-        starts = [o.args[1] for o in others.all if o.op == "Sum" and _same_body(context, binder, o)]
-        far = any(context.rational.form(start - low).whole not in range(-4, 5) for start in starts)
-        if far and (step := datasums.from_one(context, binder)):
-            return step
+    of_data = binder.op == "Sum" and datasums.holds_data(binder.args[0], binder.value)
     for other in others.all:
         if other.op != binder.op or other is binder:
             continue
@@ -125,7 +131,7 @@ def _common_start(context: Context, binder: Term, others: Others) -> Theorem | N
                 and middle is not other.args[2]
                 and 0 < (context.rational.form(other.args[1] - low).whole or 0) <= 4
             )
-            if "oo" in middle.ops or not (near or _same_body(context, binder, other)):
+            if "oo" in middle.ops or not (near or (not of_data and _same_body(context, binder, other))):
                 continue
             after_start = "oo" in low.ops or context.holds(le(minus(low, 1), middle) if whole else lt(low, middle))
             inside = after_start and (high is OO or context.holds(le(middle, high)))
@@ -133,6 +139,15 @@ def _common_start(context: Context, binder: Term, others: Others) -> Theorem | N
             if inside and not any("oo" not in end.ops and context.normal.equal(middle, end) for end in at_end):
                 return ranges.cut(context, binder, middle).because("split the range")
     return None
+
+
+def _from_one(context: Context, binder: Term, others: Others) -> Theorem | None:
+    """Start a sum of data from 1, if the same data are summed from somewhere else too."""
+    if binder.op != "Sum" or not datasums.holds_data(binder.args[0], binder.value):
+        return None
+    starts = [other.args[1] for other in others.all if other.op == "Sum" and _same_body(context, binder, other)]
+    far = any(context.rational.form(start - binder.args[1]).whole not in range(-4, 5) for start in starts)
+    return datasums.from_one(context, binder) if far else None
 
 
 def _same_body(context: Context, binder: Term, other: Term) -> bool:
@@ -186,6 +201,17 @@ def _common_body(context: Context, binder: Term, others: Others) -> Theorem | No
 def _remainder(body: Body, weights: list[Form], basis: list[Form]) -> Term:
     used = [body.ring.mul(pair).scaled(-1) for pair in zip(weights, basis, strict=False)]
     return written(body.context, body.ring.add([body.form, *used]))
+
+
+def _mirrored(context: Context, binder: Term, others: Others) -> Theorem | None:
+    """Reverse a sum or product if that makes it an earlier one."""
+    earlier = [other for other in others.found[: others.place] if other.op == binder.op]
+    if not earlier or binder.op == "Integral" or binder.args[2] is OO:
+        return None
+    step = ranges.reindex(context, binder, plus(*binder.args[1:]), -1)
+    atoms = [context.rational.atom(term) for term in (binder, *earlier)]
+    meets = atoms[0] not in atoms[1:] and context.rational.atom(step.right) in atoms[1:]
+    return step.because("reverse the order of the terms") if meets else None
 
 
 def _logarithms(context: Context, binder: Term, others: Others) -> Theorem | None:

@@ -30,9 +30,10 @@ def close(reducer: Reducer, context: Context, total: Term) -> Theorem | None:
     if step := binary(body, lambda t, f0, f1: (1 - t) * f0 + t * f1):
         return step
     parts = _parts(body)
+    nested = "Sum" in reducer.enclosing[:-1]
     alone = len(parts) == 1 and parts[0][0] is ONE and parts[0][1] is not ONE
     if alone and body.context.rational.canonical(parts[0][1]) is body.context.rational.canonical(body.term):
-        return _reordered(context, total, body) or from_one(context, total, inner_only=True)
+        return _reordered(context, total, body) or (from_one(context, total) if nested and body.low.free else None)
     for _, part in parts:
         if part.op != "Sum" and holds_data(part, body.name) and body.low.op == "num":
             reducer.final(context, bind("Sum", body.name, part, *total.args[1:]))
@@ -119,10 +120,10 @@ def _reordered(context: Context, total: Term, body: Body) -> Theorem | None:
     return None
 
 
-def from_one(context: Context, total: Term, inner_only: bool = False) -> Theorem | None:
+def from_one(context: Context, total: Term) -> Theorem | None:
     """Write a sum that starts further on as the difference of two that start from 1."""
     low, high = total.args[1:]
-    if low is ONE or high is OO or (inner_only and not (low.free and high.free)) or not context.holds(le(1, low)):
+    if low is ONE or high is OO or not context.holds(le(1, low)):
         return None
     step = ranges.widen(context, total, ONE, high).because("add and subtract the first terms")
     return step if context.is_defined(step.right) else None

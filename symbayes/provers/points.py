@@ -98,10 +98,20 @@ class Points:
             for end in self.context.signs.bounds(sym(name)):
                 yield from self.around([] if end is None else [end])
 
+        low, high = self._ends(name)
         for value in candidates():
+            if (low is not None and value < low) or (high is not None and value > high):
+                continue
             if value not in seen and (name not in self.whole or value.denominator == 1):
                 seen.add(value)
                 yield value
+
+    def _ends(self, name: str) -> tuple[Number | None, Number | None]:
+        """Bounds that facts give a name outright, which spare most evaluations."""
+        plain = [fact.args for fact in self.context.facts if fact.op in ("lt", "le") and fact.size == 3]
+        lows = [left.value for left, right in plain if left.op == "num" and right.value == name]
+        highs = [right.value for left, right in plain if right.op == "num" and left.value == name]
+        return max(lows, default=None), min(highs, default=None)
 
     @staticmethod
     def around(roots: list[Number]) -> list[Number]:

@@ -81,7 +81,7 @@ class Reducer:
         self._closed: dict[tuple[Context, Term], Theorem | None] = {}
         self._within: dict[tuple[Context, Term], list[Unproved]] = {}
         self._met: list[Unproved] = []
-        self._depth = 0
+        self.enclosing: list[str] = []  # the kinds of the binders that are being closed, outermost first
         self.substitutions = 0  # changes of variable under way
 
     def reduce(self, context: Context, term: Term) -> Theorem | None:
@@ -102,14 +102,14 @@ class Reducer:
         if key in self._closed:
             self._met += self._within.get(key, ())
             return self._closed[key]
-        if self._depth >= _MAX_DEPTH or binder.op not in self.methods:
+        if len(self.enclosing) >= _MAX_DEPTH or binder.op not in self.methods:
             return None
         self._closed[key], start = None, len(self._met)
-        self._depth += 1
+        self.enclosing.append(binder.op)
         try:
             self._closed[key] = self._close(context, binder)
         finally:
-            self._depth -= 1
+            self.enclosing.pop()
         self._within[key] = self._met[start:]
         return self._closed[key]
 

@@ -35,9 +35,9 @@ _BUDGET, _DEPTH = 60, 4  # counted, not timed, so that verdicts repeat
 class Search:
     """One attempt at one polynomial."""
 
-    def __init__(self, signs: Signs) -> None:
+    def __init__(self, signs: Signs, budget: int = _BUDGET) -> None:
         self.signs, self.ring = signs, signs.ring
-        self.budget, self.depth = _BUDGET, 0
+        self.budget, self.depth = budget, 0
         self.found: dict[Factor, int] = {}
 
     def sign(self, factor: Factor, known: int) -> int:

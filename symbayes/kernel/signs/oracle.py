@@ -118,6 +118,13 @@ class Signs:
             self._terms[term] = signs
         return signs
 
+    def linear_sign(self, term: Term) -> int:
+        """The sign as far as linear arithmetic tells, which is all that can show an equation."""
+        try:
+            return self.of_form(self.rational.form(term), nonlinear.Search(self, budget=0))
+        except Unproved:
+            return ANY
+
     def _structural(self, term: Term) -> int:
         op, args = term.op, term.args
         if op == "neg":

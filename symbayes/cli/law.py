@@ -154,7 +154,7 @@ def _table(entries: Mapping[str, Mapping[str, str | Term]], data: Observations) 
 def _summary(verdict: Verdict, estimates: Mapping[str, Estimate], data: Observations, detail: bool) -> list[Block]:
     over = " and ".join(next(iter(estimates.values())).over)
     method = f"{over} by quadrature, and the rest exactly" if over else "the exact law, in floating point"
-    note = [Status("numerical", "Numerical, not proved:"), f" {method}. The last column estimates the error."]
+    note: Words = [Status("numerical", "Numerical, not proved:"), f" {method}. The last column estimates the error."]
     table = _table({name: one.columns() for name, one in estimates.items()}, data)
     return [*[verdict] * (detail or not over), Paragraph(note), table]
 

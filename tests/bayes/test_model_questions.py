@@ -8,6 +8,7 @@ import pytest
 import sympy
 
 import symbayes as sb
+from symbayes.syntax.text import show_conditions
 
 COIN = sb.Model("z ~ Beta(a, b); t[i] ~ Bernoulli(z), i = 1..n")
 SAMPLE = sb.Model("mu ~ Flat(); s ~ LogFlat(); x[i] ~ Normal(mu, s), i = 1..n")
@@ -78,6 +79,21 @@ def test_an_entry_given_the_others():
     assert sb.Model(GROUPS).law("theta[2]", given=["mu", "theta", "y"], equals=conditional)
 
 
+@pytest.mark.parametrize(
+    ("size", "assume", "scale"),
+    [("n", "c < x[1], x[i] <= x[1]", "x[1]"), ("n", "x[i] <= c", "c"), ("3", "x[1] < c < x[3] < x[2]", "x[2]")],
+)
+def test_the_largest_observation_by_assumption(size, assume, scale):
+    model = sb.Model(f"u ~ Pareto(c, a); x[i] ~ Uniform(0, u), i = 1..{size}", assume=assume)
+    assert model.law("u", given="x", equals=sb.Pareto(scale, f"a + {size}"))
+
+
+def test_a_compound_sd_brings_plain_conditions():
+    verdict = sb.Model(GROUPS.replace("se[i]", "s/sqrt(n[i])")).law("theta[1]", given="y")
+    assert verdict.value.family == "Normal"
+    assert {"s > 0", "n[i] > 0"} <= set(show_conditions(verdict.conditions))
+
+
 def test_a_model_shows_its_own_conditions_and_uses_the_callers_symbols():
     a = sympy.Symbol("a", positive=True)
     verdict = sb.Model("z ~ Beta(a, b); t ~ Bernoulli(z)", assume=a > 1).law("z", given="t")
@@ -97,6 +113,7 @@ def test_a_claimed_law_is_refuted_with_a_witness():
         ("mu ~ Flat()", "mu", {}),
         ("mu ~ Flat(); z ~ Beta(1, 1)", "z", {}),
         ("mu ~ Flat(); x ~ Normal(mu, 1)", "x", {}),
+        ("u ~ HalfFlat(); x ~ Uniform(0, u)", "u", {"x": 1}),
         ("s ~ LogFlat(); x ~ Normal(0, s)", "s", {"x": 0}),
         (SAMPLE.text, "mu", {"x": [1]}),
         (SAMPLE.text, "mu", {"x": [2, 2, 2]}),

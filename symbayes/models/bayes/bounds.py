@@ -16,6 +16,7 @@ from symbayes.kernel.errors import InputError, Unproved
 from symbayes.kernel.terms import MINUS_OO, OO, ZERO, Term, apply, sym
 from symbayes.models.bayes.guess.sums import Guesser, data_names
 from symbayes.models.bayes.plates import Plated, Plates, unfold
+from symbayes.models.bayes.recognition import values_of
 from symbayes.models.bayes.scope import Contradicted, Scope
 from symbayes.models.bayes.values import as_term
 from symbayes.models.distributions import Support
@@ -95,7 +96,12 @@ def _extreme(scope: Scope, bound: Plated, plates: Plates, is_lower: bool) -> Ter
         scope.need(le(plate.low, plate.high), bound.plates[: bound.plates.index(plate)])
     if all(plate.name not in bound.term.free for plate in extra):
         return bound.term
-    if plates or scope.moves(bound.term):
+    few = len(extra) == 1 and not scope.values.known and values_of(Support(extra[0].low, extra[0].high, True))
+    for index in extra[0][1:] if len(extra) == 1 else ():  # an assumption may say that the first or last is it
+        entry = bound.at({extra[0].name: index}).term
+        if scope.shows(le(bound.term, entry) if is_lower else le(entry, bound.term), bound.plates):
+            return entry
+    if plates or few or scope.moves(bound.term):  # a plate of known length is then written out
         raise Unproved("The range of an unknown depends on each ", bound.term, ".")
     stem = f"{[*data_names(bound.term), 'x'][0]}_{'max' if is_lower else 'min'}"
     scope.taken |= scope.values.known.keys()  # an attempt that failed may have left a value under this name

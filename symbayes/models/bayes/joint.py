@@ -283,7 +283,9 @@ class Joint:
                 law, moving, fixed = factorise(scope, kernel, x, support, plates, statement.law.family)
                 return None if shifted else law, times(fixed, moving)
         except Unproved as failure:
-            if failure.condition is None and {"Sum", "Product", "Integral"}.isdisjoint(kernel.ops):
+            if (failure.condition is None or support.discrete) and {"Sum", "Product", "Integral"}.isdisjoint(
+                kernel.ops
+            ):
                 with suppress(Unproved):
                     facts = [fact for fact in scope.premises(plates) if x.value not in fact.free]
                     mass = scope.ledger.evaluate(whole, facts, ("Its total has a closed form.",))

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
-from symbayes.kernel.build import eq, integer, le, lt, minus, ne, plus
+from symbayes.kernel.build import eq, integer, le, lt, minus, ne, plus, times
+from symbayes.kernel.context import Context
 from symbayes.kernel.errors import InputError, Unproved
 from symbayes.kernel.facts import quantified
 from symbayes.kernel.signs.sets import NULL
@@ -304,13 +305,15 @@ class Setting:
         for need in law.requirements():
             if need.op == "eq" and isinstance(law, OverCategories) and self._is_on_simplex(law.vector):
                 continue
+            context = scope.context(statement.plates, region=False).assume(*supports * scope.moves(need))
+            if context.holds(need):
+                continue
+            if need.op in ("lt", "le") and ZERO in need.args[:1]:
+                for factor in _positive_factors(need.args[1], scope, context, need.op == "lt"):
+                    scope.assume(Plated(lt(0, factor), statement.plates))
             if not scope.moves(need):
                 scope.assume(Plated(need, statement.plates))
-                continue
-            if not scope.context(statement.plates, False).assume(*supports).holds(need) and need.op in ("lt", "le"):
-                for factor in _fixed_factors(need.args[1] if need.args[0] is ZERO else need.args[0], scope):
-                    scope.assume(Plated(lt(0, factor), statement.plates))
-            if not scope.context(statement.plates, False).assume(*supports).holds(need):
+            elif not scope.context(statement.plates, region=False).assume(*supports).holds(need):
                 raise Unproved(f'"{statement.text}" needs ', need, ", which the priors were not shown to ensure.")
 
     def _is_on_simplex(self, vector: Vector) -> bool:
@@ -367,11 +370,17 @@ def distinct(scope: Scope, first: Sequence[Term], second: Sequence[Term]) -> boo
     return any(a is not b and scope.shows(ne(a, b)) for a, b in zip(first, second, strict=False))
 
 
-def _fixed_factors(term: Term, scope: Scope) -> list[Term]:
-    """The factors of a parameter that hold no unknown."""
-    if not scope.moves(term):
-        return [term] if term.free else []
-    return [f for arg in term.args for f in _fixed_factors(arg, scope)] if term.op in ("mul", "div", "sqrt") else []
+def _positive_factors(term: Term, scope: Scope, context: Context, strict: bool) -> list[Term]:
+    """The known factors that must be positive for a parameter to be so: each radicand, and the rest together."""
+    if not strict and not scope.moves(term):
+        return []
+    factors = [term]
+    while compound := [factor for factor in factors if factor.op in ("mul", "div")]:
+        factors = [part for factor in factors for part in (factor.args if factor in compound else (factor,))]
+    radicands = [factor.args[0] for factor in factors if factor.op == "sqrt"]
+    found = [part for radicand in radicands for part in _positive_factors(radicand, scope, context, strict)]
+    doubtful = [f for f in factors if f.op != "sqrt" and not scope.moves(f) and not context.holds(lt(0, f))]
+    return found + [times(*doubtful)] * bool(doubtful)
 
 
 def _complaint(statement: Statement | None, fact: Term, indices: dict[str, int], scope: Scope) -> BadData:

@@ -14,7 +14,7 @@ from flint import fmpq
 from symbayes.kernel.build import over, plus, power, times
 from symbayes.kernel.errors import InputError, Unproved
 from symbayes.kernel.evaluate import MAX_BITS, Undefined, value_at
-from symbayes.kernel.terms import BINDERS, PROPOSITIONS, Term, make, num, substitute, subterms, sym
+from symbayes.kernel.terms import BINDERS, PROPOSITIONS, TWO, Term, make, num, substitute, subterms, sym
 from symbayes.models.bayes.plates import Plate, Plates
 
 MAX_ROWS = 5_000_000  # entries in one sum over the data
@@ -138,6 +138,8 @@ class Values:
         if not term.args:
             return [term]
         columns = [self.column(arg, rows) for arg in term.args]
+        if op == "pow" and term.args[1] is TWO and all(type(value) is fmpq for value in columns[0]):
+            return [value * value for value in columns[0]]
         if op in _QUICK and all(type(value) is fmpq for column in columns for value in column):
             try:
                 return _QUICK[op](*columns)

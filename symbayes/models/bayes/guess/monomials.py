@@ -40,12 +40,18 @@ class Algebra:
     def __init__(self, context: Context) -> None:
         self.context = context
         self._monomials: dict[Term, Monomial] = {}
+        self._summands: dict[Term, list[Monomial]] = {}
         self._sums: dict[Hashable, Term] = {}  # one spelling for sums that differ only in their order
 
     def neat(self, term: Term) -> Term:
         return term if not term.args else self.total(self.summands(term))
 
     def summands(self, term: Term) -> list[Monomial]:
+        if term not in self._summands:
+            self._summands[term] = self._parts(term)
+        return list(self._summands[term])
+
+    def _parts(self, term: Term) -> list[Monomial]:
         if term.op == "add":
             return merged(part for arg in term.args for part in self.summands(arg))
         if term.op == "neg":
@@ -146,7 +152,7 @@ class Algebra:
         powers = {}
         for base, found in exponents.items():
             exponent = found[0] if len(found) == 1 else self.neat(plus(*found))
-            if base.op == exponent.op == "num" and isinstance(exponent.value, int) and 0 < abs(exponent.value) < 64:
+            if base.op == exponent.op == "num" and base.value and exponent.value in range(-63, 64):
                 scale *= Fraction(base.value) ** exponent.value
             elif exponent is not ZERO:
                 powers[base] = exponent

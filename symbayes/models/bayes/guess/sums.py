@@ -80,11 +80,13 @@ class Guesser(Algebra):
         moves = self.moves if x is None else lambda term: x.value in term.free
         plain = Monomial(monomial.scale, {base: e for base, e in monomial.powers.items() if base is not E})
         summands = self.summands(monomial.powers.get(E, ZERO))
+        varying, constant = plain.parted(moves)
+        sign = -1 if x is not None and constant.scale < 0 else 1  # a kernel should stay positive
         return tuple(  # type: ignore[return-value]
             self.product(
                 [part, Monomial(Fraction(1), {E: self.total([s for s in summands if moves(self.term(s)) == side])})]
             )
-            for part, side in zip(plain.parted(moves), (True, False), strict=True)
+            for part, side in zip((varying.scaled(sign), constant.scaled(sign)), (True, False), strict=True)
         )
 
     def product_over(self, term: Term, plate: Plate) -> tuple[Term, Term, Term, Term, tuple[tuple[Term, Term], ...]]:

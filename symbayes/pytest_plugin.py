@@ -126,4 +126,4 @@ def _asserted(failure: pytest.ExceptionInfo[BaseException]) -> list[Any]:
         return []
     names = re.findall(r"\w+", str(frames[-1].statement))
     values = [value for name, value in frames[-1].locals.items() if name in names or name.startswith("@py_assert")]
-    return list(dict.fromkeys(value for value in values if type(value) is verdicts.Verdict))
+    return list(dict.fromkeys(value for value in values if isinstance(value, verdicts.Verdict)))

@@ -73,6 +73,9 @@ def deliver(report: Report, args: Namespace) -> None:
         save(file, content)
     if on_screen:
         print(text, end="", flush=True)
+    elif sys.stderr.isatty():  # or a refutation would pass unseen
+        ending = {1: ", which holds a refutation", 3: ", which holds something undecided"}.get(report.status, "")
+        print(f"wrote {args.output}{ending}", file=sys.stderr)
     for file, lacking in ((args.certificate, "proof to certify"), (args.plot, "picture for this answer")):
         if file and file not in files:
             print(f"symbayes: {file} was not written: there is no {lacking}", file=sys.stderr)

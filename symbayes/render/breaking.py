@@ -72,11 +72,13 @@ def packed(
     return found
 
 
-def rows(steps: Steps, limit: float) -> list[Row]:
-    """A display's lines, none wider than `limit` ems. Long left sides get lines of their own."""
+def rows(steps: Steps, limit: float, reason_width: Callable[[Words], float] = lambda _: 0) -> list[Row]:
+    """A display's lines, none wider than `limit` ems. A left side that would crowd them gets a line of its own."""
     lines = packed(steps, latex, sign, lambda tex: width(tex) < 0.8 * limit)
     margin, widest = max(width(line.left) for line in lines), max(width(line.right) for line in lines)
     chained = len(lines) > 1 and sum(bool(line.left) for line in lines) == 1
+    if chained:
+        widest = max(width(line.right) + reason_width(line.reason) for line in lines)
     beside = margin < limit / 6 or (margin + widest + INDENT / 2 <= limit and not (chained and margin > limit / 3))
     return [row for line in lines for row in _line(line, limit - margin if beside else limit - 1, beside)]
 

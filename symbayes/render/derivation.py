@@ -34,11 +34,15 @@ class Derivation:
     def say(self, *words: Inline) -> Iterator[Block]:
         return paragraphs(map(self.short, words))
 
-    def define(self, definition: Definition, *words: Inline) -> Iterator[Block]:
-        name, meaning = definition
-        yield from paragraphs([*(words or ["Write"]), " ", eq(name, self.type.short(meaning)), "."])
-        self.type.definitions.append(definition)
-        self.written.append(name)
+    def define(self, definitions: Sequence[Definition], *opening: Inline) -> list[Inline]:
+        """The sentence that brings in each name that is new. Later lines use the names."""
+        equations = []
+        for name, meaning in definitions:
+            if self.type.short(meaning) is not name:
+                equations.append([eq(name, self.type.short(meaning))])
+                self.type.definitions.append((name, meaning))
+                self.written.append(name)
+        return [*(opening or ["Write"]), " ", *listed(equations), "."] if equations else []
 
     def proof(self, theorem: Theorem) -> Iterator[Block]:
         match theorem.rule, theorem.inputs:
@@ -161,7 +165,8 @@ class Derivation:
             return
         yield from self.proof(proof)
 
-    def _cases(self, theorem: Theorem) -> Iterator[Block]:
+    def _cases(self, theorem: Theorem, above: Sequence[Term] = ()) -> Iterator[Block]:
+        """Each case in turn. A case within a case says all of its conditions."""
         subject, *branches = theorem.inputs
         if theorem.rule == "split":
             facts = [subject, opposite(subject)]
@@ -172,7 +177,11 @@ class Derivation:
             fixes = fact.op == "eq" and fact.args[0].op == "data" and not fact.args[1].free
             self.type.cases |= {fact} if fixes else set()
             self._hypothesis = hypothesis
-            yield from opened(["If ", self.type.short(solved(fact)), ", then"], self.proof(branch))
+            known = _narrowed(above, solved(fact))
+            if branch.rule in ("split", "cases"):
+                yield from self._cases(branch, known)
+            else:
+                yield from opened(["If ", *conditions(list(map(self.type.short, known))), ", then"], self.proof(branch))
             self.type.cases -= {fact}
 
     def _induction(self, theorem: Theorem) -> Iterator[Block]:
@@ -192,12 +201,7 @@ class Derivation:
             for term, letters in zip(claim.args, ("LF", "RG"), strict=True):
                 if term.size > LONG and n.value in term.free and (letter := unused(letters, [claim, *self.written])):
                     found.append((data(letter, n), term))
-        words: list[Inline] = []
-        for name, meaning in found:
-            words += [" and " if words else "Write ", eq(name, self.type.short(meaning))]
-            self.type.definitions.append((name, meaning))
-            self.written.append(name)
-        yield from paragraphs([*words, "."] if words else [])
+        return paragraphs(self.define(found))
 
     def _telescope(self, theorem: Theorem) -> Iterator[Block]:
         binder, name, partial, base, advance = theorem.inputs
@@ -209,3 +213,11 @@ class Derivation:
         within = make("and", (le(low, k), le(k, high)))
         words: list[Inline] = [Strong("Step."), " Let ", k, " be an integer with ", within, f". With one more {part},"]
         yield from opened(words, self.proof(advance))
+
+
+def _narrowed(facts: Sequence[Term], fact: Term) -> list[Term]:
+    """The facts and one more. After a <= b, a = b stands alone, and a != b makes a < b."""
+    match facts:
+        case [*earlier, last] if last.op == "le" and fact.op in ("eq", "ne") and {*last.args} == {*fact.args}:
+            return [*earlier, fact if fact.op == "eq" else make("lt", last.args)]
+    return [*facts, fact]

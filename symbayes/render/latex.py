@@ -57,7 +57,7 @@ class Writer(BaseWriter):
         return rf"\{'sub' * (level - 1)}section*{{{words}}}"
 
     def steps(self, steps: Steps) -> str:
-        lines = rows(steps, self.limit)
+        lines = rows(steps, self.limit, lambda reason: 0.8 * ems(self.words(reason)))
         if len(lines) == 1 and not lines[0].reason:
             return rf"\[ {f'{lines[0].left} {lines[0].right}'.strip()} \]"
         body = f"  {lines[0].left} &{lines[0].right}{self.tag(lines[0].reason)}"

@@ -86,7 +86,7 @@ class Typesetter:
         ops = start.ops | move.term.ops
         whole = "gamma" not in ops and "beta" not in ops and "rf" not in ops
         ends = [self.neat(end, facts) for end in (start, move.term)]
-        if "gamma function" not in move.label or max(end.size for end in ends) > (200 if self.detail else 24):
+        if "gamma function" not in move.label or max(end.size for end in ends) > (200 if self.detail else 36):
             return [move]
         down, up = (self._polish(unfolded(end, whole)) for end in ends)
         if not all(self._holds(facts, eq(end, form)) for end, form in zip(ends, (down, up), strict=True)):

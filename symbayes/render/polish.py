@@ -6,10 +6,8 @@ from collections.abc import Hashable, Iterable
 from fractions import Fraction
 
 from symbayes.kernel.build import minus, negate, over, plus, power, times
-from symbayes.kernel.terms import ONE, ZERO, Term, apply, make, num, subterms
+from symbayes.kernel.terms import BINDERS, ONE, ZERO, Term, apply, make, num, subterms
 from symbayes.syntax.layout import spelled_out
-
-_OPERATORS = frozenset({"Sum", "Product", "Integral", "Limit", "Derivative"})
 
 
 class Polisher:
@@ -67,7 +65,7 @@ def _folded(term: Term) -> Term:
         case "div":
             (above, top), (below, bottom) = map(_signed, args)
             (a, b), (c, d) = _parts(top), _parts(bottom)
-            quotient = over(times(a, d), times(b, c)) if _OPERATORS.isdisjoint(term.ops) else over(top, bottom)
+            quotient = over(times(a, d), times(b, c)) if BINDERS.isdisjoint(term.ops) else over(top, bottom)
             return quotient if above == below else negate(quotient)
         case "pow" if _number(args[1]) == -1 and args[0] is not ZERO:
             return _folded(ONE / args[0])
@@ -113,7 +111,7 @@ def _product(args: Iterable[Term]) -> Term:
     total = times(*args)
     product = total.args[0] if total.op == "neg" else total
     factors = [spelled_out(factor) for factor in product.args] if product.op == "mul" else []
-    if not _OPERATORS.isdisjoint(product.ops) or not any(f.op == "div" and f.args[0] is ONE for f in factors):
+    if not BINDERS.isdisjoint(product.ops) or not any(f.op == "div" and f.args[0] is ONE for f in factors):
         return total
     tops, bottoms = zip(*map(_parts, factors), strict=True)
     quotient = over(times(*tops), times(*bottoms))
@@ -126,8 +124,10 @@ def _parts(term: Term) -> tuple[Term, ...]:
 
 
 def solved(relation: Term) -> Term:
-    """`n = 0` for `n - 1 = -1`: the same number is added to both sides."""
+    """`n = 0` for `n - 1 = -1`, and `b > a` for `b - a > 0`: the same term is added to both sides."""
     for side in relation.args:
+        if ZERO in relation.args and side.op == "add" and len(side.args) == 2 and side.args[1].op == "neg":
+            return make(relation.op, tuple(side.args[0] if x is side else side.args[1].args[0] for x in relation.args))
         if side.op == "add" and (shift := _number(side.args[-1])) and any(not x.free for x in relation.args):
             return make(relation.op, tuple(plus(x, -shift) for x in relation.args))
     return relation
@@ -135,7 +135,7 @@ def solved(relation: Term) -> Term:
 
 def unfolded(term: Term, whole: bool) -> Term:
     """Beta functions, binomials and rising factorials by their definitions: in factorials if `whole`."""
-    if term.op in _OPERATORS or not term.args:
+    if term.op in BINDERS or not term.args:
         return term
     args = tuple(unfolded(arg, whole) for arg in term.args)
 

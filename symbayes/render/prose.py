@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from symbayes.kernel.errors import InputError
 from symbayes.kernel.facts import quantified
-from symbayes.kernel.terms import PROPOSITIONS, Term, Text, make, sym
+from symbayes.kernel.terms import BINDERS, PROPOSITIONS, Term, Text, make, sym
 from symbayes.questions.display import Displayed, Grid
 from symbayes.render.document import Block, Code, Formula, Inline, Line, Paragraph, Status, Steps, Strong, Table, Words
 from symbayes.syntax.layout import chains
@@ -18,7 +18,6 @@ _LINKS = {"=": "eq", "~": "sim", "|": "given", "∝": "propto", "≈": "approx",
 # A sentence that starts with a name keeps its capital when it is run into another.
 _NAMES = "Bernoulli|Beta|Dirichlet|Farkas|Gamma|Gaussian|Hankel|Hausdorff|Markov|Normal|Poisson|Polya|Student"
 _COMMON = re.compile(rf"(?!(?:{_NAMES})\b)(?:A|[A-Z][a-z]+)[ ,]")
-_TALL = frozenset({"Sum", "Product", "Integral", "Limit", "Derivative", "div", "binomial"})
 
 
 def joined(words: Iterable[Inline]) -> list[Inline]:
@@ -130,7 +129,14 @@ def is_large(piece: Inline) -> bool:
     if not isinstance(piece, Term | Formula):
         return False
     terms = [piece] if isinstance(piece, Term) else [part for part in piece.parts if isinstance(part, Term)]
-    return sum(term.size for term in terms) > (17 if any(term.ops & _TALL for term in terms) else 40)
+    ops = {op for term in terms for op in term.ops}
+    size = sum(term.size for term in terms)
+    return size > (20 if ops & BINDERS or max(map(_storeys, terms)) > 1 else 26 if "div" in ops else 40)
+
+
+def _storeys(term: Term) -> int:
+    """How deeply fractions stand inside fractions, whose type is then too small to read in a line of text."""
+    return (term.op == "div") + max(map(_storeys, term.args), default=0) if "div" in term.ops else 0
 
 
 def paragraphs(words: Iterable[Inline], doubt: str = "") -> Iterator[Block]:
@@ -138,6 +144,8 @@ def paragraphs(words: Iterable[Inline], doubt: str = "") -> Iterator[Block]:
     pieces = joined(words)
     run: list[Inline] = []
     for place, piece in enumerate(pieces):
+        if isinstance(piece, str) and not any(run):
+            piece = piece.lstrip()
         if not isinstance(piece, Term | Formula) or not is_large(piece):
             run.append(piece)
             continue
@@ -145,7 +153,7 @@ def paragraphs(words: Iterable[Inline], doubt: str = "") -> Iterator[Block]:
         if isinstance(following, str):
             end = following[:1] if following[:1] in tuple(".,;:") else ""
             pieces[place + 1] = following[len(end) :].lstrip()
-        if any(run):
+        if any(word not in ("", " ") for word in run):
             yield Paragraph(_trimmed(run))
         yield Steps(lines_of(piece, doubt), end)
         run = []
@@ -154,6 +162,8 @@ def paragraphs(words: Iterable[Inline], doubt: str = "") -> Iterator[Block]:
 
 
 def _trimmed(words: list[Inline]) -> list[Inline]:
+    while words[-1] in ("", " ") and words[1:]:
+        words = words[:-1]
     return [*words[:-1], words[-1].rstrip()] if isinstance(words[-1], str) else words
 
 

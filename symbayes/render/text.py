@@ -88,7 +88,7 @@ class Writer(BaseWriter):
         return self.paint(words, _BOLD) + "\n" + self.paint(rule * min(length(words), self.style.width), _DIM)
 
     def paragraph(self, words: str) -> str:
-        return "\n".join(wrapped(words, self.style.width))
+        return "\n".join(wrapped(words.strip(), self.style.width))
 
     def steps(self, steps: Steps) -> str:
         width = max(self.style.width - 2, 30)

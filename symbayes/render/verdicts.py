@@ -8,6 +8,7 @@ from itertools import groupby
 
 from symbayes.kernel.terms import PROPOSITIONS, Term, apply, sym
 from symbayes.questions.verdict import Finding, Verdict
+from symbayes.render.abbreviations import Definition, abbreviate, means
 from symbayes.render.derivation import Derivation
 from symbayes.render.document import Block, Formula, Inline, Paragraph, Status, Steps, Strong
 from symbayes.render.prose import conditions, flowing, joined, lines_of, listed, opened, paragraphs, typeset
@@ -16,8 +17,9 @@ _NOTATION = (("rf", "xk", "rising factorial"), ("ff", "xk", "falling factorial")
 
 
 def verdict_blocks(verdict: Verdict, detail: bool) -> Iterator[Block]:
-    yield from _statement(verdict)
-    body = flowing(working(verdict, detail))
+    derivation, names = _begin(verdict, detail)
+    yield from _statement(verdict, derivation, names)
+    body = flowing(_findings(verdict, derivation))
     match verdict.statement, body:
         case [Term()], [Steps([_]) | Paragraph(["Both sides are ", *_])] if verdict.status == "proved":
             pass  # the one line would only repeat the claim, and the outcome gives its reason
@@ -39,8 +41,12 @@ def verdict_blocks(verdict: Verdict, detail: bool) -> Iterator[Block]:
 
 def working(verdict: Verdict, detail: bool) -> Iterator[Block]:
     """The sentences, definitions and proofs that the question recorded."""
-    written = [word for word in verdict.statement if isinstance(word, Term)]
-    derivation = Derivation(written, verdict.conditions, detail)
+    derivation, names = _begin(verdict, detail)
+    yield from paragraphs(names)
+    yield from _findings(verdict, derivation)
+
+
+def _findings(verdict: Verdict, derivation: Derivation) -> Iterator[Block]:
     for bare, findings in groupby(verdict.findings, key=_is_formula):
         if bare:
             formulas = [joined(list(map(derivation.short, finding.text)))[0] for finding in findings]
@@ -50,7 +56,7 @@ def working(verdict: Verdict, detail: bool) -> Iterator[Block]:
         for finding in findings:
             proof = derivation.proof(finding.theorem) if finding.theorem else ()
             if finding.definition:
-                yield from derivation.define(finding.definition, *finding.text)
+                yield from paragraphs(derivation.define([finding.definition], *finding.text))
                 yield from proof
                 continue
             *earlier, last = [Paragraph([]), *derivation.say(*finding.text)]
@@ -77,19 +83,32 @@ def _is_problem(verdict: Verdict) -> bool:
     return any(isinstance(word, str) and "Find " in word for word in verdict.statement)
 
 
-def _statement(verdict: Verdict) -> Iterator[Block]:
+def _begin(verdict: Verdict, detail: bool) -> tuple[Derivation, list[Inline]]:
+    """A derivation, and the sentence that names whatever the statement itself needs a name for."""
+    written = [word for word in verdict.statement if isinstance(word, Term)]
+    derivation, stated = Derivation(written, verdict.conditions, detail), [*written, *verdict.conditions]
+    recorded = [finding.definition for finding in verdict.findings if finding.definition]
+    needed: list[Definition] = []
+    for definition in recorded or means(stated):
+        shorter = [abbreviate(term, [*needed, definition]) for term in stated]
+        if definition[1].size > 5 and shorter != [abbreviate(term, needed) for term in stated]:
+            needed.append(definition)
+    return derivation, derivation.define(needed)
+
+
+def _statement(verdict: Verdict, derivation: Derivation, names: list[Inline]) -> Iterator[Block]:
     doubt = "" if verdict.status == "proved" else "?"
-    given: list[Inline] = [" Assume that ", *conditions(verdict.conditions), "."] if verdict.conditions else []
-    match verdict.statement:
+    facts = conditions(list(map(derivation.type.short, verdict.conditions)))
+    given: list[Inline] = [*([" ", *names] if names else []), *([" Assume that ", *facts, "."] if facts else [])]
+    match list(map(derivation.short, verdict.statement)):
         case []:
-            return
+            yield from paragraphs(names)
         case [Term() as claim] if claim.op in PROPOSITIONS:
-            yield Paragraph([Strong("Claim."), *given, *[" Then"] * bool(given)])
+            yield from paragraphs([Strong("Claim."), *given, *[" Then"] * bool(given)])
             yield Steps(lines_of(claim, doubt), ".")
         case [Term() as expression]:
             yield Paragraph([Strong("Problem."), *given, " Evaluate"])
             yield Steps(lines_of(expression), ".")
         case words:
-            yield from paragraphs(
-                [Strong("Problem." if _is_problem(verdict) else "Claim."), *given, " ", *words], doubt
-            )
+            heading = Strong("Problem." if _is_problem(verdict) else "Claim.")
+            yield from paragraphs([heading, *given, " ", *words], doubt)

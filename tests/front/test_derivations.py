@@ -14,7 +14,7 @@ import symbayes as sb
 from symbayes.kernel.terms import data, sym
 from symbayes.render import lines
 from symbayes.render.abbreviations import abbreviate
-from symbayes.render.document import Heading, Paragraph, Steps, Table
+from symbayes.render.document import Heading, Line, Paragraph, Steps, Table
 from symbayes.render.formats import Style, write
 from symbayes.render.unicode import pretty
 from symbayes.render.verdicts import working
@@ -77,6 +77,18 @@ def test_no_line_of_a_plain_chain_can_be_refuted(proved):
     assert not statuses["refuted"] and statuses["proved"] > 100
 
 
+@pytest.mark.parametrize("name", ["ours.tex", "ours.md"])
+def test_our_derivations_pass_our_own_check(cli, proved, name):
+    counts = Counter()
+    for words in (["derive", "polya-joint"], ["derive", "beta-mixture"]):
+        cli(*words, "-o", name)
+        counts.update(step.status for step in sb.check(name).steps)
+    for verdict in list(proved.values())[::4]:
+        Path(name).write_text(verdict.latex() if name == "ours.tex" else verdict.markdown(), "utf-8")
+        counts.update(step.status for step in sb.check(name, timeout=3).steps)
+    assert not counts["refuted"] and counts["proved"] >= 0.95 * (counts.total() - counts["definition"]) > 100
+
+
 def test_a_wrong_polish_is_not_printed(monkeypatch):
     verdict = sb.prove("Integral(z*z^(a-1)*(1-z)^(b-1)/beta(a,b), (z,0,1)) = a/(a+b)", assume="a > 0, b > 0")
     monkeypatch.setattr(lines.Polisher, "__call__", lambda self, term: term + 777)
@@ -105,13 +117,10 @@ def test_a_false_claim_is_not_printed_as_an_equation():
 def test_very_long_formulas_are_broken(pdflatex, shape):
     term = shape.format(" + ".join(f"alpha{i}*x{i}^2" for i in range(30)))
     verdict = sb.prove(f"{term} = 1", timeout=1e-9)
-    blocks = [Steps(lines_of_term(term)), Paragraph(["So ", parse_expression(term), "."]), verdict]
+    line = Line(sym("y"), "eq", parse_expression(term), "a reason")
+    blocks = [Steps([line]), Paragraph(["So ", line.right, "."]), verdict]
     pdflatex(write(blocks, "latex", Style(whole=True)))
     assert max(map(len, write(blocks[:1], "text", Style(width=60)).splitlines())) <= 60
-
-
-def lines_of_term(text):
-    return [lines.Line(sym("y"), "eq", parse_expression(text), "a reason")]
 
 
 def test_a_fragment_fits_the_article_class(proved, pdflatex):

@@ -42,6 +42,14 @@ def test_eight_schools_exactly(table):
     assert model.estimate("theta[3]", data=path).weight == pytest.approx(25 / 281)
 
 
+def test_the_exact_kernel_of_the_spread():
+    data = {"m": 2, "y": [2, -1], "se": [1, 2]}
+    text = SCHOOLS.replace("HalfFlat()", "Exponential(1)")
+    kernel, tau, *_ = sb.Model(text).law("tau", data=data).value.parameters
+    ratios = [marginal(text, data, "tau", x) / float(kernel.subs(tau, x)) for x in (1, 1.5, 3)]
+    assert ratios == pytest.approx([ratios[0]] * 3, rel=1e-4)
+
+
 def test_eight_schools_by_quadrature(table):
     model, path = sb.Model(SCHOOLS), table()
     schools, mu, tau = (model.estimate(name, data=path) for name in ("theta", "mu", "tau"))

@@ -11,11 +11,13 @@ from typing import Any
 from symbayes.kernel.build import times
 from symbayes.kernel.errors import InputError, Unproved
 from symbayes.kernel.evaluate import Undefined
-from symbayes.kernel.terms import Term, Text, data, make, substitute, sym
+from symbayes.kernel.terms import Term, Text, data, make, substitute, subterms, sym
+from symbayes.kernel.terms import replace as replace_terms
 from symbayes.models.bayes import propriety, simplex, sizes
 from symbayes.models.bayes.answers import at_data, compared, explained
 from symbayes.models.bayes.joint import Joint
 from symbayes.models.bayes.recognition import by_cases, factorise, values_of
+from symbayes.models.bayes.scope import Scope
 from symbayes.models.bayes.setting import Question, Setting
 from symbayes.models.bayes.statements import Statement, read_statements
 from symbayes.models.bayes.values import Values, as_term
@@ -189,7 +191,18 @@ def _kernel(joint: Joint, left: list[Statement], target: Term) -> Distribution:
     if statement.law.family in ("Bernoulli", "Categorical"):
         with suppress(Unproved), joint.scope.attempt():
             return by_cases(joint.scope, kernel, x, support)
+    if joint.scope.values.known:
+        kernel = _flattened(joint.scope, kernel)
     return (DiscreteKernel if support.discrete else Kernel).of(kernel, x, support.low, support.high)
+
+
+def _flattened(scope: Scope, kernel: Term) -> Term:
+    """With no sum of unknowns inside another, which at the data would be written out once for each outer term."""
+    for total in list(subterms(kernel, bodies=False)):
+        if total.op == "Sum" and any(node.op == "Sum" and scope.moves(node) for node in subterms(total.args[0])):
+            with suppress(Unproved):
+                kernel = replace_terms(kernel, {total: scope.ledger.evaluate(total, scope.premises())}.get)
+    return kernel
 
 
 def _evidence(ledger: Ledger, asked: Question) -> Verdict:

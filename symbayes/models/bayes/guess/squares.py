@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -183,7 +184,7 @@ def _residual(guess: Guesser, total: Term) -> Term:
 def centred(guess: Guesser, term: Term, x: Term) -> tuple[Term, Completed] | None:
     """A sum of squares in `term` that holds x, and that sum as a square about the best x."""
     for total in subterms(term, bodies=False):
-        hat = f"{x.value}hat" if x.value.isalpha() else f"{x.value}_hat"
+        hat = re.sub(r"^[A-Za-z]+", r"\g<0>hat", x.value)
         if total.op == "Sum" and x.value in total.free and (found := complete(guess, total, x, hat)):
             return total, found
     return None

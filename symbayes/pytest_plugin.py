@@ -99,19 +99,32 @@ class DocumentItem(pytest.Item):
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(call: pytest.CallInfo[None]) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+def pytest_runtest_makereport(
+    item: pytest.Item, call: pytest.CallInfo[None]
+) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     failure, errors = call.excinfo, sys.modules.get("symbayes.kernel.errors")
     if failure is None or errors is None:
         return (yield)
-    if isinstance(failure.value, errors.InputError):  # the caller's mistake, so our frames tell them nothing
-        failure.traceback = failure.traceback.filter(lambda entry: not _is_ours(Path(entry.path)))
-        failure.value.__cause__, failure.value.__suppress_context__ = None, True
+    if isinstance(failure.value, errors.InputError) and not item.config.option.fulltrace:
+        _end_at_the_caller(failure)
     report = yield
     add_section = getattr(report.longrepr, "addsection", None)
     if add_section and isinstance(failure.value, AssertionError | ValueError):
         for verdict in _asserted(failure):
             add_section("symbayes", verdict.text().rstrip())
     return report
+
+
+def _end_at_the_caller(failure: pytest.ExceptionInfo[BaseException]) -> None:
+    """Bad input is the caller's mistake, so our own frames tell them nothing."""
+    entry, caller = failure.value.__traceback__, None
+    while entry:
+        caller = caller if _is_ours(Path(entry.tb_frame.f_code.co_filename)) else entry
+        entry = entry.tb_next
+    if caller:
+        caller.tb_next = None
+    failure.traceback = failure.traceback.filter(lambda entry: not _is_ours(Path(entry.path)))
+    failure.value.__cause__, failure.value.__suppress_context__ = None, True
 
 
 def _is_ours(file: Path) -> bool:

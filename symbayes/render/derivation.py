@@ -25,6 +25,7 @@ class Derivation:
     def __init__(self, written: Sequence[Term], given: Sequence[Term], detail: bool) -> None:
         self.written, self.given, self.detail = [*written, *given], given, detail
         self.type = Typesetter(self.written, detail)
+        self.evaluated: set[Term] = set()  # terms that have a proof of their own, which a refutation need not repeat
         self._shown: set[Term] = set()
         self._hypothesis = ""  # a reason for the next step that the kernel decides
 
@@ -141,7 +142,8 @@ class Derivation:
         rewriting, extra = moves(step, self.detail), [fact for fact in step.context.facts if fact not in self.given]
         words = ["If ", *conditions(extra), ", then"] if extra else ["In fact,"]
         for which, start in enumerate(step.left.args):
-            if blocks := list(self._equalities(start, side(rewriting, step.left, which), step)):
+            found = [] if start in self.evaluated else side(rewriting, step.left, which)
+            if blocks := list(self._equalities(start, found, step)):
                 yield from opened(words, blocks)
                 words = ["On the other side,"]
 

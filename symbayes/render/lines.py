@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from itertools import groupby
 
 from symbayes.kernel.build import eq
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import OutOfTime, Unproved
-from symbayes.kernel.terms import ZERO, Term, apply, make, subterms
+from symbayes.kernel.terms import ZERO, Term, apply, make
 from symbayes.render.abbreviations import Definition, abbreviate
 from symbayes.render.document import Line
 from symbayes.render.moves import ALGEBRA, Move
 from symbayes.render.polish import Polisher, unfolded
 from symbayes.render.prose import typeset
+from symbayes.render.reasons import GAMMA, ROUTINE, sharper
 from symbayes.syntax.latex import latex
 
 MOST_LINES = 4  # for one side of a claim, unless detail is wanted
 LARGEST = 600  # nodes in a line worth polishing
 SECONDS = 20  # for checking polished lines; after that they are printed as they came
-GAMMAS = frozenset({"gamma", "rgamma", "beta", "factorial", "binomial", "rf", "ff", "digamma"})
-_ROUTINE = ("take out", "linearity", "simplify", "algebra")
 
 
 class Typesetter:
@@ -76,17 +74,20 @@ class Typesetter:
         for move, relation in links:
             term = self.neat(move.term, facts)
             if relation != "eq" or not alike(self.short(term), self.short(before)):
-                reason = typeset(_sharper(move.label, before, term))
+                reason = typeset(sharper(move.label, before, term, lambda claim: self._holds((), claim)))
                 lines.append(Line(None if lines else first, relation, self.short(term), reason))
             before = term
         return lines
 
     def spelled_out(self, start: Term, move: Move, facts: Sequence[Term]) -> list[Move]:
-        """A lone step about Beta functions or binomials, by way of their definitions."""
+        """A lone step, by way of a simpler form of both sides, or of the definitions of their special functions."""
         ops = start.ops | move.term.ops
         whole = "gamma" not in ops and "beta" not in ops and "rf" not in ops
         ends = [self.neat(end, facts) for end in (start, move.term)]
-        if "gamma function" not in move.label or max(end.size for end in ends) > (200 if self.detail else 36):
+        if move.label == "algebra" and (least := min(end.size for end in ends)) > 12:
+            form = self._simplest(ends[0], facts)
+            return [Move(form, ALGEBRA), move] if form.size < 0.8 * least else [move]
+        if move.label != GAMMA or max(end.size for end in ends) > (200 if self.detail else 36):
             return [move]
         down, up = (self._polish(unfolded(end, whole)) for end in ends)
         if not all(self._holds(facts, eq(end, form)) for end, form in zip(ends, (down, up), strict=True)):
@@ -96,20 +97,24 @@ class Typesetter:
 
     def gap(self, claim: Term, facts: Sequence[Term]) -> list[Line]:
         """For an inequality: the larger side less the smaller, in a form whose sign can be read off."""
-        from symbayes.provers.tidy import tidy
-
-        if claim.op not in ("lt", "le") or claim.size > LARGEST or not all(side.free for side in claim.args):
+        if claim.op not in ("lt", "le") or not all(side.free for side in claim.args):
             return []
         low, high = claim.args
         gap = high + low.args[0] if low.op == "neg" else high - low
-        try:
-            form = tidy(self._root.assume(*facts), gap)
-        except (Unproved, OutOfTime):
-            return []
-        if form.op == "add" or not (self._holds(facts, eq(gap, form)) and self._holds(facts, apply(claim.op, 0, form))):
+        form = self._simplest(gap, facts)
+        if form.op == "add" or not self._holds(facts, apply(claim.op, 0, form)):
             return []
         sign = "gt" if claim.op == "lt" else "ge"
         return [Line(self.short(gap), "eq", self.short(self.neat(form, facts)), "algebra"), Line(None, sign, ZERO)]
+
+    def _simplest(self, term: Term, facts: Sequence[Term]) -> Term:
+        from symbayes.provers.tidy import tidy
+
+        try:
+            form = tidy(self._root.assume(*facts), term) if term.size <= LARGEST else term
+        except (Unproved, OutOfTime):
+            return term
+        return form if self._holds(facts, eq(term, form)) else term
 
     def _holds(self, facts: Sequence[Term], claim: Term) -> bool:
         try:
@@ -129,24 +134,6 @@ def _put(term: Term, values: dict[Term, Term]) -> Term:
     return make(term.op, tuple(_put(arg, values) for arg in term.args), term.value)
 
 
-def _sharper(label: str, before: Term, after: Term) -> str:
-    """Which property of the gamma function a step uses, where the two lines leave no doubt."""
-    if label.startswith(_ROUTINE) and "rf" in after.ops - before.ops:
-        return "write with rising factorials"
-    if label != "properties of the gamma function":
-        return re.sub(r"(?<=induction on )(\w+)$", r"`\1`", label)
-    above, below = ({node for node in subterms(term) if node.op in GAMMAS} for term in (before, after))
-    changed = above ^ below
-    if not changed:
-        return "algebra"
-    parts = {op for node in changed for arg in node.args for op in arg.ops}
-    if {node.op for node in changed} == {"factorial"} and "div" not in parts:
-        return "cancel the factorials"
-    if {node.op for node in changed} == {"gamma"} and parts <= {"sym", "num", "add", "neg", "data", "Sum"}:
-        return "`gamma(x + 1) = x*gamma(x)`"
-    return "properties of the Beta function" if {node.op for node in changed} == {"beta"} else label
-
-
 def _fewer(kept: list[Move]) -> list[Move]:
     """Neighbouring moves with one reason become one line. Then routine and long lines go, until few are left."""
     merged = []
@@ -154,11 +141,9 @@ def _fewer(kept: list[Move]) -> list[Move]:
         *earlier, last = run
         merged.append(last._replace(asides=tuple(aside for move in (*earlier, last) for aside in move.asides)))
     while len(merged) > MOST_LINES:
-        place = max(
-            range(len(merged) - 1), key=lambda at: (merged[at].label.startswith(_ROUTINE), merged[at].term.size)
-        )
+        place = max(range(len(merged) - 1), key=lambda at: (merged[at].label.startswith(ROUTINE), merged[at].term.size))
         dropped, after = merged[place : place + 2]
         labels = [label for move in (dropped, after) for label in move.label.split("; ")]
-        main = [label for label in dict.fromkeys(labels) if not label.startswith(_ROUTINE)] or labels[-1:]
+        main = [label for label in dict.fromkeys(labels) if not label.startswith(ROUTINE)] or labels[-1:]
         merged[place : place + 2] = [Move(after.term, "; ".join(main), dropped.asides + after.asides)]
     return merged

@@ -92,18 +92,28 @@ def _sum(args: Iterable[Term]) -> Term:
     parts: list[Term] = []
     for arg in args:
         opened = arg.op == "neg" and arg.args[0].op == "add" and any(x.op == "num" for x in arg.args[0].args)
-        for part in map(negate, arg.args[0].args) if opened else arg.args if arg.op == "add" else (arg,):
-            value = _number(part)
-            if value is None and negate(part) in parts and part.size < 4:
-                parts.remove(negate(part))
-            else:
-                parts.append(part if value is None else num(value))
-    total = plus(*parts)
+        parts += map(negate, arg.args[0].args) if opened else arg.args if arg.op == "add" else (arg,)
+    counts: dict[tuple[Term, int], Fraction] = {}
+    for place, part in enumerate(parts):  # like terms are collected only where they are a bare name
+        count, name = _multiple(part)
+        key = (name, -1 if name.op in ("sym", "num") else place)
+        counts[key] = counts.get(key, Fraction(0)) + count
+    total = plus(*[name if count == 1 else times(count, name) for (name, _), count in counts.items()])
     if total.op == "add" and (first := next((x for x in total.args if _signed(x)[0] > 0), None)):  # 1 - z, not -z + 1
         rest = list(total.args)
         rest.remove(first)
         return make("add", (first, *rest))
     return total
+
+
+def _multiple(term: Term) -> tuple[Fraction, Term]:
+    """A number, a name or a whole multiple of one, as that number and the rest. Any other term is once itself."""
+    if (value := _number(term)) is not None:
+        return value, ONE
+    sign, rest = (-1, term.args[0]) if term.op == "neg" else (1, term)
+    if rest.op == "mul" and len(rest.args) == 2 and type(rest.args[0].value) is int and rest.args[1].op == "sym":
+        return Fraction(sign * rest.args[0].value), rest.args[1]
+    return (Fraction(sign), rest) if rest.op == "sym" else (Fraction(1), term)
 
 
 def _product(args: Iterable[Term]) -> Term:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -12,6 +11,7 @@ from symbayes.render.abbreviations import Definition, abbreviate, means
 from symbayes.render.derivation import Derivation
 from symbayes.render.document import Block, Formula, Inline, Paragraph, Status, Steps, Strong
 from symbayes.render.prose import conditions, flowing, joined, lines_of, listed, opened, paragraphs, typeset
+from symbayes.render.reasons import GAMMA, marked
 
 _NOTATION = (("rf", "xk", "rising factorial"), ("ff", "xk", "falling factorial"), ("digamma", "x", "digamma function"))
 
@@ -20,9 +20,14 @@ def verdict_blocks(verdict: Verdict, detail: bool) -> Iterator[Block]:
     derivation, names = _begin(verdict, detail)
     yield from _statement(verdict, derivation, names)
     body = flowing(_findings(verdict, derivation))
+    why: list[Inline] = list(verdict.why)
+    if why and isinstance(why[0], str) and why[0].startswith("Proved: "):
+        why[:1] = typeset(marked(why[0].removeprefix("Proved: ")))
     match verdict.statement, body:
         case [Term()], [Steps([_]) | Paragraph(["Both sides are ", *_])] if verdict.status == "proved":
-            pass  # the one line would only repeat the claim, and the outcome gives its reason
+            # The one line would only repeat the claim, so the outcome gives its reason.
+            if isinstance(body[0], Steps) and why == [GAMMA + "."]:
+                why = [*body[0].lines[0].reason, "."]
         case [*_, Term() as result, "."], [Steps([line])] if lines_of(result) == [line]:
             pass
         case _, [first, *_] if verdict.status == "proved":
@@ -33,9 +38,6 @@ def verdict_blocks(verdict: Verdict, detail: bool) -> Iterator[Block]:
         case _:
             yield from body
     yield from _notation(verdict, body)
-    why: list[Inline] = list(verdict.why)
-    if why and isinstance(why[0], str) and why[0].startswith("Proved: "):
-        why[:1] = typeset(re.sub(r"(?<=induction on )(\w+)(?=[;.])", r"`\1`", why[0].removeprefix("Proved: ")))
     yield from opened([Status(verdict.status, f"{verdict.status.capitalize()}:")], paragraphs(why))
 
 
@@ -47,6 +49,7 @@ def working(verdict: Verdict, detail: bool) -> Iterator[Block]:
 
 
 def _findings(verdict: Verdict, derivation: Derivation) -> Iterator[Block]:
+    derivation.evaluated |= {f.theorem.left for f in verdict.findings if f.theorem and f.theorem.claim.op == "eq"}
     for bare, findings in groupby(verdict.findings, key=_is_formula):
         if bare:
             formulas = [joined(list(map(derivation.short, finding.text)))[0] for finding in findings]

@@ -100,6 +100,19 @@ def test_an_induction_shows_its_base_and_step():
     assert text.index("Base.") < text.index("Step.") < text.index("proved:")
 
 
+@pytest.mark.parametrize(
+    ("claim", "reason"),
+    [
+        ("gamma(a + 2) = a*(a + 1)*gamma(a)", "Γ(x + 1) = x·Γ(x)"),
+        ("gamma(a)*gamma(a + 1/2) = 2^(1 - 2*a)*sqrt(pi)*gamma(2*a)", "the duplication formula"),
+        ("gamma(a)*a/gamma(a) = a", "algebra"),
+        ("digamma(a + 1) - digamma(a) = 1/a", "ψ(x + 1) = ψ(x) + 1/x"),
+    ],
+)
+def test_a_reason_names_the_property_that_is_used(claim, reason):
+    assert sb.prove(claim, assume="a > 0").text().endswith(f"proved: {reason}.\n")
+
+
 def test_detail_shows_more():
     verdict = sb.prove("Integral(exp(-x^2 + m*x), (x,-oo,oo)) = sqrt(pi)*exp(m^2/4)")
     assert len(verdict.text(detail=True)) > len(verdict.text())

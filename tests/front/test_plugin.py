@@ -93,7 +93,7 @@ def test_a_project_s_tests_exercises_and_documents(python, tmp_path, workers):
     }
     assert results.keys() - said.keys() == {"test_library:test_scipy", "sheet:holds", "good.md:steps"}
     for name, failure in results.items():
-        assert said[name] in failure and "symbayes/" not in failure if name in said else failure is None
+        assert (said[name] in failure and "symbayes/" not in failure) if name in said else failure is None, failure
 
 
 def test_documents_are_collected_only_on_request_and_a_named_file_only_once(python, tmp_path):

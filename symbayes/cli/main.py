@@ -14,6 +14,7 @@ from typing import NoReturn
 from symbayes.cli import COMMANDS
 from symbayes.cli.options import add_options, suggestion
 from symbayes.cli.output import check_destinations, deliver
+from symbayes.cli.progress import progress
 from symbayes.cli.report import BAD_INPUT, Report
 from symbayes.kernel.errors import InputError
 
@@ -63,7 +64,9 @@ def dispatch(words: Sequence[str]) -> int:
         hint = suggestion(extra[0], options) if extra[0].startswith("-") else " (put a formula in quotes)"
         parser.error(f"unexpected {extra[0]!r}{hint}")
     check_destinations(args)
-    report: Report = command.run(args)
+    with progress() as show:
+        show("working (Ctrl-C stops)")
+        report: Report = command.run(args)
     deliver(report, args)
     return report.status
 

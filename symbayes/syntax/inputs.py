@@ -23,6 +23,7 @@ class Reader:
     def __init__(self) -> None:
         self._converter: Converter | None = None
         self._dimensions: dict[str, int] = {}
+        self._typed: set[str] = set()  # the names in expressions and claims that came as text
 
     @property
     def symbols(self) -> dict[str, Any]:
@@ -37,6 +38,7 @@ class Reader:
     def expression(self, value: Any) -> Term:
         if isinstance(value, str):
             term = _grammar(value).parse_expression(value)
+            self._typed |= term.free
         elif isinstance(value, Term):
             term = value
         elif _is_sympy(value):
@@ -50,6 +52,7 @@ class Reader:
     def claim(self, value: Any) -> Term:
         if isinstance(value, str):
             term: Term = _grammar(value).parse_claim(value)
+            self._typed |= term.free
         elif isinstance(value, Term) and value.op in PROPOSITIONS:
             term = value
         elif _is_sympy(value):
@@ -79,7 +82,14 @@ class Reader:
         elif isinstance(value, Term) and value.op in PROPOSITIONS:
             yield from _conjuncts(value)
         elif _is_sympy(value):
-            yield from self._sympy().assumptions(value)
+            facts = self._sympy().assumptions(value)
+            # With a positive symbol, `a > 0` arrives as True. A name in text would then lack that fact.
+            if not facts and any(name.rstrip("[]") not in self.symbols for name in self._typed):
+                raise InputError(
+                    "SymPy has already turned an assumption into True, so its content is lost: "
+                    "write it as text, since a name in text does not take on a SymPy symbol's assumptions"
+                )
+            yield from facts
         elif isinstance(value, list | tuple | Iterator | set | frozenset):
             for item in sorted(value, key=str) if isinstance(value, set | frozenset) else value:
                 yield from self._facts(item)

@@ -27,6 +27,7 @@ _MEANT = {
     "prod": "Product", "summation": "Sum", "H": "harmonic",
 }  # fmt: skip
 _SIGNS = {"=": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "lt", ">=": "le"}
+_CONSTANTS = {"pi": PI, "EulerGamma": -make("digamma", (ONE,))}  # SymPy prints the second in answers
 _SEPARATORS = (",", ";", "and")
 
 
@@ -43,7 +44,7 @@ def parse_expression(text: str) -> Term:
 def parse_claim(text: str) -> Term:
     """A relation. A chain such as `0 < w < 1` is the `and` of its links."""
     parser = _Parser(text)
-    if tight := re.search(r"(?<=[\w)\]])!=", text):  # 3!=6; in an assumption, a!=b can only mean one thing
+    if tight := re.search(r"(?<=[\w)\]|!])!=", text):  # 3!=6; in an assumption, a!=b can only mean one thing
         message = "this could be a factorial or 'not equal': write 'n! = ...' or 'n != ...'"
         parser.fail(message, len(tokenize(text[: tight.start()])) - 1)
     links = parser.relation()
@@ -257,7 +258,7 @@ class _Parser:
         if self.token == "[":
             self.advance()
             return make("data", self.listed("]"), name)
-        return PI if name == "pi" else sym(name)
+        return _CONSTANTS.get(name) or sym(name)
 
     def listed(self, closing: str) -> tuple[Term, ...]:
         terms = [self.sum()]
@@ -300,7 +301,12 @@ class _Parser:
     # Binders: each reads what follows the body and its comma
 
     def variable(self) -> str:
-        if not _is_name(self.token) or self.token in _RESERVED or self.token in ("pi", "oo") or self.peek() == "[":
+        if (
+            not _is_name(self.token)
+            or self.token in _RESERVED
+            or self.token in (*_CONSTANTS, "oo")
+            or self.peek() == "["
+        ):
             self.unexpected("the plain name of a variable")
         return self.advance()
 

@@ -37,7 +37,7 @@ def audit_verdict(audit, verdict):
 
 
 def ask(audit, question, timeout):
-    """The audited verdict, or None if the assumptions contradict."""
+    """The audited verdict, or None if the assumptions are refused."""
     reader = Reader()
     subject = reader.claim(question.text) if question.is_claim else reader.expression(question.text)
     facts = reader.assumptions(question.assume)
@@ -45,6 +45,8 @@ def ask(audit, question, timeout):
     try:
         verdict = (sb.prove if question.is_claim else sb.evaluate)(question.text, question.assume, timeout)
     except sb.InputError as error:
+        if "cannot be limited to a range" in str(error):
+            return None
         if "contradict" not in str(error):
             raise
         return audit.no_point(facts)
@@ -54,8 +56,8 @@ def ask(audit, question, timeout):
     if not verdict.reason:
         raise Wrong("the verdict has no reason")
     if verdict.statement:
-        shown = verdict.statement[0]
-        if subject not in (shown, *shown.args[:1]) or verdict.conditions != facts:
+        shown, every = verdict.statement[0], any(fact.op == "forall" for fact in verdict.conditions)
+        if subject not in (shown, *shown.args[:1]) or (verdict.conditions != facts and not every):
             raise Wrong("the verdict answers another question")
         audit_verdict(audit, verdict)
     return verdict

@@ -181,12 +181,9 @@ class Evaluator:
             return reduce(add, values, ZERO) if op == "Sum" else reduce(multiply, values, ONE)
         require(low != float("inf") and high != -float("inf"), "a range that runs backwards")
         if op == "Product":
-            for k in range(24):
-                body(low + k if finite and exact(low) else high - k if finite else Fraction(k - 12))
-            try:
-                return exp(self.accumulate("Sum", lambda k: log(body(k)), low, high))
-            except Undefined:
-                raise Inconclusive("an infinite product") from None
+            if not exact(low):
+                raise Inconclusive("a product from minus infinity")
+            return _infinite_product(lambda k: body(low + k))
         if not finite:
             return add(analysis.series(body), analysis.series(lambda k: body(-1 - k)))
         return analysis.series((lambda k: body(low + k)) if exact(low) else (lambda k: body(high - k)))
@@ -224,6 +221,21 @@ class Evaluator:
             return -self.integral(body, high, low, breaks)
         inside = [x for x in breaks if low < x < high] or ([] if exact(low) or exact(high) else [ZERO])
         return reduce(add, [_piece(body, *piece) for piece in pairwise([low, *inside, high])])
+
+
+def _infinite_product(factor):
+    """The limit of the partial products, which may be zero."""
+    first = reduce(multiply, [factor(Fraction(k)) for k in range(24)])
+    far = factor(Fraction(analysis.FAR[0]))
+    if exact(first) and not first:
+        return ZERO
+    try:
+        return multiply(first, exp(analysis.series(lambda k: log(factor(k + 24)))))
+    except Undefined as error:
+        if "log" in str(error) or sign(far) <= 0:
+            raise Inconclusive("a product whose factors change sign") from None
+        require(sign(subtract(far, ONE)) < 0, "the product diverges")
+        return ZERO
 
 
 def _has_value(body, x):

@@ -72,6 +72,11 @@ DATA = {
     "w[]": _options("w[i] > 0 | w[i] > 0 | w[i] >= 0 | w[i] in Z, w[i] >= 0 | 0 < w[i] < 1"),
     "y[]": _options(" | y[i,j] > 0 | y[i,i] > 0 | y[i,j] = y[j,i]"),
 }
+NONLINEAR = _options(
+    "$^2 < % | $*% >= $ | $*% <= 1 | $^2 = % | $/% > 1 | $^% > 1 | $^% >= $ | %*$^n >= $*%^n | $^n = %^n | Abs($) <= %"
+    " | sqrt($) < % | $*(1 - $) >= 0 | $*% = 0 | $^2 + %^2 <= 1 | exp($) > % | log($) < % | gamma($) > 0 | $^3 > $*%"
+    " | binomial($, n) != 0 | rf($, n) >= %"
+)
 JOINT = _options("$ < % | $ <= % | $ <= % | $ != % | $ = % | $ + % > 0 | $*% > 0 | $ + % = 1 | $ - % in Z | $ > % + 1")
 
 
@@ -115,6 +120,9 @@ def assumptions_for(term, rng):
     if len(scalars) > 1 and rng.random() < 0.4:
         first, second = rng.sample(scalars, 2)
         facts.append(rng.choice(JOINT).replace("$", first).replace("%", second))
+    if scalars and rng.random() < 0.2:
+        first, second = rng.choice(scalars), rng.choice([*scalars, "b"])
+        facts.append(rng.choice(NONLINEAR).replace("$", first).replace("%", second))
     return tuple(fact.strip() for fact in facts if fact.strip())
 
 

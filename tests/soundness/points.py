@@ -99,9 +99,11 @@ def from_witness(witness):
             found = table.get(indices if len(indices) > 1 else indices[0])
             table, indices = ([], (1,)) if found is None else (found, ())
         for index in indices:
-            if not 1 <= index <= len(table):
+            if not isinstance(table, list) or not 1 <= index <= len(table):
                 raise Inconclusive("data outside the witness")
             table = table[index - 1]
+        if isinstance(table, list):
+            raise Inconclusive("data with fewer indices than the witness")
         return Fraction(table)
 
     point = {}

@@ -25,21 +25,14 @@ SHAPES = (
     "X;X;X + X;X - X;X*X - X;X*X + X*X;(X - X)/(X + X);X^2 - X*X + X^2;X^X;X^N - 1;X^A - X^A;sqrt(X) - X;Abs(X) - X;"
     "log(X) - log(X);exp(X) - X;binomial(A, N)*rf(A, N);binomial(N, N) - ff(N, N);gamma(A)*gamma(A)/gamma(A);"
     "A*A - A;A^2 + A*A + A;A^3 - A*A;A*A*A - A*A + A;(X^A)^A;sqrt(X*X);log(X*X);exp(A*log(X));Sum(F, (k, N, N)) - N;"
-    "Product(F, (k, N, N)) - 1;N*N/2 + N/2;Sum(F*F, (k, 1, N))/N;digamma(A) - digamma(A);beta(A, A) - 1/A"
+    "Product(F, (k, N, N)) - 1;N*N/2 + N/2;Sum(F*F, (k, 1, N))/N;digamma(A) - digamma(A);beta(A, A) - 1/A;"
+    "Abs(a^(n-1) - b^(n-1));Abs(A^N - A^N);sqrt(A^N + A^N);(A^N - A)^N;log(A^N + A);Abs(rf(A, N) - A);"
+    "Abs(binomial(N, N) - A)*A;gamma(A^N + 1);rf(A^N, N);(A^N*A + A)^A;Abs(1/gamma(A) - A);A^(A^N);exp(A^N*log(A))"
 ).split(";")
-FACTS = [
-    "A < A",
-    "A <= A",
-    "A*A <= A",
-    "A*A > A",
-    "X > X",
-    "X >= 0",
-    "X != 0",
-    "A = A",
-    "X = A",
-    "A in Z",
-    "A in {A, A}",
-]
+FACTS = (
+    "A < A;A <= A;A*A <= A;A*A > A;X > X;X >= 0;X != 0;A = A;X = A;A in Z;A in {A, A};b*a^n >= a*b^n;A*A^N >= A*A^N;"
+    "A^N = A;A*A = 0;a^n <= a*b"
+).split(";")
 
 
 def filled(shape, rng):

@@ -101,7 +101,7 @@ def test_a_free_symbol_brings_its_assumptions(value, facts):
 
 
 def test_assumptions_in_any_container():
-    mixed = [x > 0, ("n in Z, 0 <= k <= n", None), sp.true, sp.Q.integer(k), sp.Contains(y, sp.Interval.Lopen(0, 1))]
+    mixed = [x > 0, ("n in Z, 0 <= k <= n", None), sp.Q.integer(k), sp.Contains(y, sp.Interval.Lopen(0, 1))]
     shown = ["x > 0", "n in Z", "k >= 0", "k <= n", "k in Z", "y > 0", "y <= 1"]
     assert list(map(show, Reader().assumptions(mixed))) == shown
     for bad in (sp.false, True, 3, x):
@@ -122,6 +122,15 @@ def test_a_free_index_stands_for_every_index(text, free):
     facts = Reader().assumptions(text)
     assert frozenset().union(*[fact.free for fact in facts]) == free
     assert Reader().assumptions(facts) == facts
+
+
+def test_an_assumption_that_sympy_made_true_needs_its_symbol():
+    a, reader = sp.Symbol("a", positive=True), Reader()
+    reader.claim(sp.Eq(a, 1))
+    assert reader.assumptions([a > 0]) == ()
+    reader.expression("b")
+    with pytest.raises(InputError, match="content is lost"):
+        reader.assumptions([sp.Symbol("b", positive=True) > 0])
 
 
 def test_values_come_back_in_the_callers_symbols():

@@ -57,6 +57,7 @@ def test_structure(text, term):
         ("Eq(Rational(1, 2), .5)", "1/2 = 0.50"),
         ("Limit(1/n, n, ∞)\n\t= 0", "Limit(1/n,n,oo)=0"),
         ("Derivative(a, (x, 2), b) = 1e−2", "Derivative(Derivative(a, x, x), b) = 0.01"),
+        ("EulerGamma > 0", "-digamma(1) > 0"),
         ("0 < a <= 1", "0 < a and a <= 1"),
     ],
 )
@@ -91,6 +92,7 @@ def test_assumptions(text, conditions):
         ("x² + beta(a) = 1", "takes 2 arguments, not 1", 6),
         ("log x = 1", "needs brackets", 1),
         ("3!=6", "factorial or 'not equal'", 2),
+        ("5!!=8", "factorial or 'not equal'", 3),
         ("n!! = 1", "ambiguous", 3),
         ("a != b != c", "ambiguous", 8),
         ("n in N", "may start at 0 or at 1", 6),

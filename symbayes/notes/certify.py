@@ -14,13 +14,13 @@ from symbayes.kernel.context import Context
 from symbayes.kernel.errors import Unproved
 from symbayes.kernel.evaluate import Undefined, value_at
 from symbayes.kernel.facts import quantified
-from symbayes.kernel.refutation import counterexample
 from symbayes.kernel.terms import BINDERS, ONE, OO, ZERO, Term, Text, make, num, substitute, subterms
 from symbayes.notes import conventions
 from symbayes.notes.estimate import Estimator, Point, entry, stand_in
 from symbayes.notes.points import ENTRIES, Sampler, satisfies
 from symbayes.notes.trial import Pair, Trial
 from symbayes.provers import search
+from symbayes.questions.counterexample import counterexample
 from symbayes.questions.explanation import method
 from symbayes.syntax.tex.calls import legible
 from symbayes.syntax.text import show

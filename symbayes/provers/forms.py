@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from math import comb
 
 from flint import fmpq
 
@@ -104,16 +103,6 @@ def root(ring: Ring, factor: Factor, x: Atom) -> Form | None:
         return None
     rest, slope, *higher = ring.coefficients(factor.poly, x)
     return None if higher else ring.div(rest, slope).scaled(-1)
-
-
-def about(ring: Ring, c: Sequence[Form], centre: Form) -> Coefficients:
-    """The coefficients of p(x + centre)."""
-    if not centre.scale:
-        return list(c)
-    return [
-        ring.add([ring.mul((c[i], ring.power(centre, i - j))).scaled(comb(i, j)) for i in range(j, len(c))])
-        for j in range(len(c))
-    ]
 
 
 def value(ring: Ring, c: Sequence[Form], at: Form) -> Form:

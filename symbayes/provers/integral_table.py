@@ -80,7 +80,7 @@ def _match(body: Body, shape: Form, guess: Guess) -> list[tuple[Form, Theorem]] 
     sign = (-1) ** slopes.count(1) if guess.name != "beta" else 1
     return [
         (c.scaled(sign), calculus.table(context, guess.name, arguments(j), body.name, *slopes).because(entry.title))
-        for j, c in enumerate(forms.about(ring, weight, guess.centre))
+        for j, c in enumerate(ring.about(weight, guess.centre))
         if c.scale
     ]
 
@@ -147,7 +147,7 @@ def _powers_of(body: Body, form: Form, low: Form, with_constant: bool = False) -
         c = forms.coefficients(ring, ring.div(shape, lead), body.atom)
         if c is None:
             return []
-        found += [(ring.shift(p, j), part) for j, part in enumerate(forms.about(ring, c, low)) if part.scale]
+        found += [(ring.shift(p, j), part) for j, part in enumerate(ring.about(c, low)) if part.scale]
     return sorted((pair for pair in found if with_constant or pair[0].scale), key=lambda pair: bool(pair[0].scale))
 
 

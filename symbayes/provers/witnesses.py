@@ -12,7 +12,7 @@ from symbayes.kernel.build import eq
 from symbayes.kernel.context import Context
 from symbayes.kernel.definedness import ANALYTIC
 from symbayes.kernel.errors import TooLarge, Unproved
-from symbayes.kernel.evaluate import PRECISIONS, Inexact, Undefined
+from symbayes.kernel.evaluate import PRECISIONS, Undefined
 from symbayes.kernel.refutation import Point, Probe
 from symbayes.kernel.rules import calculus, logic
 from symbayes.kernel.terms import (
@@ -28,6 +28,7 @@ from symbayes.kernel.terms import (
     sym,
 )
 from symbayes.kernel.theorem import Theorem
+from symbayes.kernel.values import Inexact
 from symbayes.provers import forms
 from symbayes.provers.claims import Prover, Stuck
 from symbayes.provers.points import Points

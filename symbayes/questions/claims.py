@@ -9,10 +9,10 @@ from typing import Any
 from symbayes.kernel.build import eq, integer
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import InputError, Unproved
-from symbayes.kernel.refutation import Counterexample
 from symbayes.kernel.terms import PROPOSITIONS, Term, bind, subterms, sym
 from symbayes.questions import explanation
 from symbayes.questions.advice import advised
+from symbayes.questions.counterexample import Counterexample
 from symbayes.questions.ledger import DEFAULT_TIMEOUT, Ledger, ask, question
 from symbayes.questions.verdict import Verdict
 from symbayes.syntax.inputs import Reader

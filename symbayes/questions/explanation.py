@@ -7,9 +7,9 @@ from fractions import Fraction
 from typing import Any
 
 from symbayes.kernel.build import eq
-from symbayes.kernel.refutation import Counterexample
 from symbayes.kernel.terms import BINDERS, Term, Text, num, sym
 from symbayes.kernel.theorem import Theorem
+from symbayes.questions.counterexample import Counterexample
 
 _ROUTINE = ("algebra", "simplify", "linearity", "take ", "shift", "the induction hypothesis", "the empty", "the terms")
 

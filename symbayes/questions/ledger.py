@@ -16,9 +16,9 @@ from typing import Any, TypeVar
 from symbayes.kernel import replay
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import InputError, OutOfTime, Unproved
-from symbayes.kernel.refutation import Counterexample, counterexample
 from symbayes.kernel.terms import Term, Text
 from symbayes.kernel.theorem import Theorem
+from symbayes.questions.counterexample import Counterexample, counterexample
 from symbayes.questions.verdict import Finding, Verdict
 
 DEFAULT_TIMEOUT = 10.0

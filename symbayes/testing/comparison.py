@@ -12,9 +12,10 @@ from typing import Any
 from flint import arb, fmpq
 
 from symbayes.kernel.errors import InputError, Unproved
-from symbayes.kernel.evaluate import PRECISIONS, Inexact, Undefined, precision, value_at
+from symbayes.kernel.evaluate import PRECISIONS, Undefined, precision, value_at
 from symbayes.kernel.facts import quantified
 from symbayes.kernel.terms import Term, apply, subterms, sym
+from symbayes.kernel.values import Inexact
 from symbayes.models.distributions import Distribution, Vector
 from symbayes.syntax.inputs import Reader
 from symbayes.syntax.text import show

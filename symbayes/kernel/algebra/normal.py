@@ -11,22 +11,22 @@ is defined at the point; and a size is split into factors only where no zero hid
 from __future__ import annotations
 
 from collections.abc import Hashable
-from math import factorial, gcd, lcm
+from math import gcd, lcm
 from typing import TYPE_CHECKING
 
-from flint import fmpq, fmpz
+from flint import fmpq
 
 from symbayes.kernel.algebra import polynomials
+from symbayes.kernel.algebra.gammas import Gammas
 from symbayes.kernel.algebra.rational import Arithmetic
 from symbayes.kernel.algebra.ring import NOUGHT, UNITY, Atom, Base, Factor, Form, constant
 from symbayes.kernel.errors import TooLarge, Unproved
 from symbayes.kernel.signs.sets import ANY, NEGATIVE, NONZERO, NULL, POSITIVE
-from symbayes.kernel.terms import FUNCTIONS, ONE, PI, Term, apply, num, subterms
+from symbayes.kernel.terms import FUNCTIONS, PI, Term, apply, num, subterms
 
 if TYPE_CHECKING:
     from symbayes.kernel.context import Context
 
-MAX_SHIFT = 20_000  # steps of the gamma function's recurrence
 _SPECIAL = frozenset({*FUNCTIONS, "pow", "Sum", "Product"})
 _GAMMAS = FUNCTIONS.keys() - {"sqrt", "exp", "log", "Abs", "erf", "atan"}
 _HALF = Form(fmpq(1, 2))
@@ -34,14 +34,14 @@ _MINUS_ONE = num(-1)
 
 
 class Normal(Arithmetic):
-    """`grains` asks for gamma(m * x + c) to be split into gammas of a finer multiple of x."""
+    """The forms of terms in one context. With `grains`, gamma functions go through the multiplication formula."""
 
     def __init__(self, context: Context, grains: dict[Hashable, fmpq] | None = None) -> None:
         super().__init__(context.ring)
         self.context, self.rational, self.grains = context, context.rational, grains or {}
         self.e = self.ring.base("e", apply("exp", 1), None)
         self._bases: dict[Factor, Base] = {}
-        self._gammas: dict[Hashable, Form] = {}
+        self.gammas = Gammas(self, self.grains)
 
     def equal(self, left: Term, right: Term) -> bool:
         ring = self.ring
@@ -64,7 +64,7 @@ class Normal(Arithmetic):
         multiples: dict[Hashable, list[fmpq]] = {}
         for atom in atoms_within(form):
             if atom.kind in ("gamma", "polygamma") and not atom.of[0].constant and atom.of[0].plain:
-                direction, multiple = self._direction(atom.of[0])
+                direction, multiple = self.gammas.direction(atom.of[0])
                 if multiple not in multiples.setdefault(direction, []):
                     multiples[direction].append(multiple)
         return {
@@ -72,10 +72,6 @@ class Normal(Arithmetic):
             for direction, found in multiples.items()
             if len(found) > 1
         }
-
-    def _direction(self, x: Form) -> tuple[Hashable, fmpq]:
-        moving = self.ring.shift(x, -self.ring.offset(x))
-        return moving.scaled(1 / abs(moving.scale)).key, abs(moving.scale)
 
     def _compute(self, term: Term) -> Form:
         if _SPECIAL.isdisjoint(term.ops) and not self.rational.values and not self.rational.families:
@@ -93,7 +89,7 @@ class Normal(Arithmetic):
         """None leaves the term as an atom."""
         ring, op = self.ring, term.op
         if op in ("binomial", "rf", "ff"):
-            return self._factorial_power(op, *term.args)
+            return self.gammas.factorial_power(op, *term.args)
         x = self.form(term.args[0])
         if op == "Abs" and (sign := self.context.sign(term.args[0])) & NONZERO != NONZERO:
             return x.scaled(-1) if sign & NEGATIVE else x
@@ -107,26 +103,30 @@ class Normal(Arithmetic):
             case "exp":
                 return self._exp(x)
             case "log":
-                return self._log(x)
+                return self.log(x)
             case "Abs":
                 return self.size_to(x, UNITY)
             case "gamma":
-                return self._gamma(x)
+                return self.gammas.gamma(x)
             case "factorial":
-                return self._gamma(ring.shift(x, 1))
+                return self.gammas.gamma(ring.shift(x, 1))
             case "rgamma":
-                return self._rgamma(x)
+                return self.gammas.rgamma(x)
             case "beta":
                 y = self.form(term.args[1])
-                return ring.div(ring.mul((self._gamma(x), self._gamma(y))), self._gamma(ring.add((x, y))))
+                return ring.div(
+                    ring.mul((self.gammas.gamma(x), self.gammas.gamma(y))), self.gammas.gamma(ring.add((x, y)))
+                )
             case "digamma":
-                return self._polygamma(0, x)
+                return self.gammas.polygamma(0, x)
             case "harmonic":
-                return ring.sub(self._polygamma(0, ring.shift(x, 1)), self._polygamma(0, UNITY))
+                return ring.sub(self.gammas.polygamma(0, ring.shift(x, 1)), self.gammas.polygamma(0, UNITY))
             case "polygamma":
                 order = x.whole
                 return (
-                    self._polygamma(order, self.form(term.args[1])) if order is not None and 0 <= order < 50 else None
+                    self.gammas.polygamma(order, self.form(term.args[1]))
+                    if order is not None and 0 <= order < 50
+                    else None
                 )
         if not x.scale:  # erf and atan, both odd
             return NOUGHT
@@ -137,7 +137,7 @@ class Normal(Arithmetic):
             sign
         )
 
-    def _sign(self, form: Form) -> int:
+    def sign(self, form: Form) -> int:
         if form.plain:
             signs = self.context.signs
             return (
@@ -147,8 +147,6 @@ class Normal(Arithmetic):
             )
         term = self.ring.term(form)
         return self.context.sign(term) if self.context.is_defined(term) else ANY
-
-    # Powers and logarithms
 
     def _splits(self, term: Term) -> bool:
         """Whether a term's size may be taken factor by factor, with each factor's sign held.
@@ -178,7 +176,7 @@ class Normal(Arithmetic):
         base = self._bases.get(factor)
         if base is None:
             ring, form = self.ring, Form(fmpq(1), {factor: 1})
-            term, sign = ring.factor_term(factor), self._sign(form)
+            term, sign = ring.factor_term(factor), self.sign(form)
             if not sign & NEGATIVE:
                 base = ring.base((factor, 1), term, form)
             elif not sign & POSITIVE:
@@ -211,7 +209,7 @@ class Normal(Arithmetic):
             return NOUGHT
         ring = self.ring
         if any(atom.kind == "log" for factor in exponent.factors for atom in factor.atoms):
-            return self._exp(ring.mul((exponent, self._log(x))))
+            return self._exp(ring.mul((exponent, self.log(x))))
         return ring.mul([ring.raised(base, ring.mul((count, exponent))) for base, count in self.sizes(x)])
 
     def _pow(self, base: Term, x: Form, exponent: Term) -> Form | None:
@@ -227,10 +225,10 @@ class Normal(Arithmetic):
         if not sign & NEGATIVE:
             return size
         sign_of_x = self.ring.div(x, self.size_to(x, UNITY)) if sign & POSITIVE else constant(-1)
-        twist = self._sign_to(sign_of_x, y)
+        twist = self.sign_to(sign_of_x, y)
         return None if twist is None else self.ring.mul((twist, size))
 
-    def _sign_to(self, sign: Form, exponent: Form) -> Form | None:
+    def sign_to(self, sign: Form, exponent: Form) -> Form | None:
         """A product of signs, raised to a polynomial in integers."""
         if sign.factors or exponent.scale.q != 1 or not exponent.plain or not exponent.polynomial:
             return None
@@ -250,7 +248,7 @@ class Normal(Arithmetic):
                 parts.append(self._sign_atom(odd, _MINUS_ONE**count))
         return ring.mul(parts)
 
-    def _log(self, x: Form) -> Form:
+    def log(self, x: Form) -> Form:
         if not x.scale:
             raise Unproved("There is a logarithm of zero.")
         ring = self.ring
@@ -273,140 +271,6 @@ class Normal(Arithmetic):
                 rest = {m: a for m, a in rest.items() if m - atom.monomial not in linear}
         return ring.mul([*parts, ring.raised(self.e, ring.mul((ring.from_poly(rest), outside)))])
 
-    # The gamma family
-
-    def _factorial_power(self, op: str, top: Term, count: Term) -> Form | None:
-        """binomial, rf and ff, each a rising factorial of `start`, or (-1)^k times one of `mirror`."""
-        ring, context = self.ring, self.context
-        x, k = self.form(top), self.form(count)
-        start = x if op == "rf" else ring.shift(ring.sub(x, k), 1)
-        divisor = self._rgamma(ring.shift(k, 1)) if op == "binomial" else UNITY
-        if k.whole is not None and not (x.whole is not None and x.whole >= 0 and start.scale > 0):
-            return ring.mul((self._rising(start, k.whole), divisor)) if divisor.scale else NOUGHT
-        end = ring.add((start, k))
-        direct = self._sign(end) == POSITIVE
-        if not direct or self._sign(start) != POSITIVE:
-            twist = self._sign_to(constant(-1), k)
-            mirror, mirror_end = ring.sub(UNITY, end), ring.sub(UNITY, start)
-            if twist is None:
-                pass
-            elif self._sign(mirror_end) == POSITIVE and (not direct or self._sign(mirror) == POSITIVE):
-                start, end, divisor, direct = mirror, mirror_end, ring.mul((divisor, twist)), True
-            elif not direct and (slope := self._real_slope(start)):
-                direct = True
-                if slope < 0:
-                    start, end, divisor = mirror, mirror_end, ring.mul((divisor, twist))
-        if not divisor.scale:
-            return NOUGHT
-        if not direct and not context.is_defined(apply("gamma", ring.term(end))):
-            return None
-        return ring.mul((self._gamma(end), self._rgamma(start), divisor))
-
-    def _real_slope(self, x: Form) -> int:
-        """The sign of x's slope in its first real atom. Where that is not 0, the curve takes x off the integers."""
-        if not x.plain or len(x.factors) != 1 or sum(x.factors.values()) != 1:
-            return 0
-        (factor,) = x.factors
-        real = [atom for atom in factor.atoms if not self.context.integers.has_atom(atom)]
-        if factor.degree != 1 or not real:
-            return 0
-        return 1 if x.scale * factor.poly[min(real, key=lambda atom: repr(atom.term)).monomial] > 0 else -1
-
-    def _rising(self, x: Form, count: int) -> Form:
-        if abs(count) > MAX_SHIFT:
-            raise TooLarge("A gamma function would be shifted by too many steps.")
-        ring = self.ring
-        product = ring.mul([ring.shift(x, j) for j in range(min(count, 0), max(count, 0))])
-        return product if count >= 0 else ring.power(product, -1)
-
-    def _rgamma(self, x: Form) -> Form:
-        if x.plain and not self._sign(x) & POSITIVE and self.context.integers.has_form(x):
-            return NOUGHT
-        if x.plain or self._sign(x) == POSITIVE:
-            return self.ring.power(self._gamma(x), -1)
-        return self.ring.atom(apply("rgamma", self.ring.term(x)), "function", (x,), ("rgamma", x.key)).form
-
-    def _steps(self, x: Form) -> int:
-        """How far above its group's base an argument lies."""
-        steps = int(self.ring.offset(x).floor())
-        if x.plain or self._sign(self.ring.shift(x, -max(steps, 0))) == POSITIVE:
-            return steps - (x.whole is not None)
-        return 0
-
-    def _pieces(self, x: Form) -> list[Form]:
-        """The arguments into which the multiplication formula splits x, if that is asked for."""
-        if not self.grains or x.constant or not x.plain:
-            return []
-        direction, multiple = self._direction(x)
-        count = multiple / self.grains.get(direction, multiple)
-        if count.q != 1 or not 1 < count <= 24:
-            return []
-        return [self.ring.shift(x, j).scaled(1 / count) for j in range(int(count))]
-
-    def _gamma(self, x: Form) -> Form:
-        form = self._gammas.get(x.key)
-        if form is None:
-            self._gammas[x.key] = form = self._new_gamma(x)
-        return form
-
-    def _new_gamma(self, x: Form) -> Form:
-        ring, whole = self.ring, x.whole
-        if whole is not None:
-            if whole <= 0:
-                raise Unproved("There is a gamma function at a pole.")
-            if whole > 5 * MAX_SHIFT:
-                raise TooLarge("A factorial would pass the limit of size.")
-            return Form(fmpq(fmpz(1).rising(whole - 1)))
-        if pieces := self._pieces(x):
-            count = len(pieces)
-            circle = self.size_to(self.form(PI).scaled(2), Form(fmpq(1 - count, 2)))
-            return ring.mul([circle, self.size_to(constant(count), ring.sub(x, _HALF)), *map(self._gamma, pieces)])
-        offset = ring.offset(x)
-        if offset.q != 1 and not x.constant and (reflected := self._reflected(x, offset)):
-            return reflected
-        if steps := self._steps(x):
-            base = ring.shift(x, -steps)
-            return ring.mul((self._gamma(base), self._rising(base, steps)))
-        if x.constant and (known := _KNOWN_GAMMAS.get((int(offset.p), int(offset.q)))):
-            return self.form(known)
-        return ring.atom(apply("gamma", ring.term(x)), "gamma", (x,), ("gamma", x.key)).form
-
-    def _reflected(self, x: Form, offset: fmpq) -> Form | None:
-        """gamma(c + n) * gamma(1 - c - n) = (-1)^n * gamma(c) * gamma(1 - c), for a number c and an integer n."""
-        ring = self.ring
-        twist = self._sign_to(constant(-1), ring.shift(x, -offset))
-        if twist is None or self._sign(x) == POSITIVE:
-            return None
-        mirror = ring.sub(UNITY, x)
-        if x.scale > 0 and self._sign(mirror) != POSITIVE:
-            return None
-        return ring.div(
-            ring.mul((twist, self._gamma(Form(offset)), self._gamma(Form(1 - offset)))), self._gamma(mirror)
-        )
-
-    def _polygamma(self, order: int, x: Form) -> Form:
-        ring = self.ring
-        if x.whole is not None and x.whole <= 0:
-            raise Unproved("There is a digamma function at a pole.")
-        if pieces := self._pieces(x):
-            mean = ring.add([self._polygamma(order, piece) for piece in pieces]).scaled(
-                fmpq(1, len(pieces) ** (order + 1))
-            )
-            return mean if order else ring.add((mean, self._log(constant(len(pieces)))))
-        if steps := self._steps(x):
-            if abs(steps) > MAX_SHIFT:
-                raise TooLarge("A digamma function would be shifted by too many steps.")
-            base, size = ring.shift(x, -steps), (-1) ** order * factorial(order) * (1 if steps > 0 else -1)
-            passed = [ring.power(ring.shift(base, j), -order - 1) for j in range(min(steps, 0), max(steps, 0))]
-            return ring.add([self._polygamma(order, base), *[part.scaled(size) for part in passed]])
-        if x.key == _HALF.key:
-            at_one = self._polygamma(order, UNITY).scaled(2 ** (order + 1) - 1)
-            return at_one if order else ring.sub(at_one, self._log(constant(4)))
-        if x.whole == 1 and order % 2:
-            return ring.power(self.form(PI), order + 1).scaled(abs(fmpq.bernoulli(order + 1)) * 2**order / (order + 1))
-        term = apply("polygamma", order, ring.term(x)) if order else apply("digamma", ring.term(x))
-        return ring.atom(term, "polygamma", (x, order), (order, "polygamma", x.key)).form
-
 
 def _may_be_shifted(node: Term) -> bool:
     return node.op in _GAMMAS or (node.op == "pow" and bool(node.args[1].free))
@@ -423,13 +287,3 @@ def atoms_within(form: Form) -> list[Atom]:
             powers += [atom.of] if atom.kind == "power" else [(atom.of, UNITY)] if atom.kind == "log" else []
         forms += [part for base, exponent in powers if not base.is_sign for part in (base.value, exponent) if part]
     return list(found)
-
-
-_THIRD, _ROOT_PI, _ROOT_3 = apply("gamma", ONE / 3), apply("sqrt", PI), apply("sqrt", 3)
-_KNOWN_GAMMAS = {
-    (1, 2): _ROOT_PI,
-    (2, 3): 2 * PI / (_ROOT_3 * _THIRD),
-    (3, 4): PI * apply("sqrt", 2) / apply("gamma", ONE / 4),
-    (1, 6): _ROOT_3 * _THIRD**2 / (2 ** (ONE / 3) * _ROOT_PI),
-    (5, 6): 2 * PI / apply("gamma", ONE / 6),
-}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
 from fractions import Fraction
-from math import gcd, lcm
+from math import comb, gcd, lcm
 from time import monotonic
 from typing import Any
 
@@ -378,6 +378,15 @@ class Ring:
         """A polynomial's coefficients in one atom, from the constant one up."""
         parts = polynomials.collect(poly, atom.variable)
         return [self.from_poly(parts.get(j, {})) for j in range(max(parts) + 1)]
+
+    def about(self, c: Sequence[Form], centre: Form) -> list[Form]:
+        """The coefficients of p(x + centre), from those of p(x)."""
+        if not centre.scale:
+            return list(c)
+        return [
+            self.add([self.mul((c[i], self.power(centre, i - j))).scaled(comb(i, j)) for i in range(j, len(c))])
+            for j in range(len(c))
+        ]
 
     def term(self, form: Form) -> Term:
         """The one term that stands for a form. It is not meant to be read."""

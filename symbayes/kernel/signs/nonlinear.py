@@ -91,7 +91,7 @@ class Search:
                     yield self._between(c, low, high)
             for side, ends in ((1, lows), (-1, highs)):
                 for end, strict in ends:
-                    yield self._beyond([part.scaled(side**j) for j, part in enumerate(self._about(c, end))], strict)
+                    yield self._beyond([part.scaled(side**j) for j, part in enumerate(self.ring.about(c, end))], strict)
             if len(c) == 3 and (lead := self._of(c[2])) in (POSITIVE, NEGATIVE):
                 gap = self._of(ring.sub(ring.mul((c[0], c[2])).scaled(4), ring.power(c[1], 2)))
                 yield ANY if gap & NEGATIVE else lead | gap & NULL
@@ -119,14 +119,6 @@ class Search:
                 ends.append((constant(end), strict))
         return lows, highs
 
-    def _about(self, c: list[Form], centre: Form) -> list[Form]:
-        """The coefficients in x - centre."""
-        ring = self.ring
-        return c if not centre.scale else [
-            ring.add([ring.mul((c[i], ring.power(centre, i - j))).scaled(comb(i, j)) for i in range(j, len(c))])
-            for j in range(len(c))
-        ]  # fmt: skip
-
     def _beyond(self, c: list[Form], strict: bool) -> int:
         """The sign of a polynomial in u, for u >= 0, or u > 0 if strict."""
         signs = NULL
@@ -140,7 +132,7 @@ class Search:
         """On an interval, a polynomial is a weighted mean of its Bernstein coefficients."""
         ring, top = self.ring, len(c) - 1
         width = ring.sub(high[0], low[0])
-        scaled = [ring.mul((part, ring.power(width, j))) for j, part in enumerate(self._about(c, low[0]))]
+        scaled = [ring.mul((part, ring.power(width, j))) for j, part in enumerate(self.ring.about(c, low[0]))]
         signs, ends = NULL, []
         for j in (0, top, *range(1, top)):
             ends.append(self._of(ring.add([scaled[i].scaled(comb(top - i, j - i)) for i in range(j + 1)])))

@@ -7,13 +7,13 @@ from functools import cache, partial
 
 from symbayes.kernel.build import eq
 from symbayes.kernel.errors import Unproved
-from symbayes.kernel.refutation import Counterexample
 from symbayes.kernel.terms import Term, Text, data, subterms
 from symbayes.models.bayes.plates import key
 from symbayes.models.bayes.scope import Scope
 from symbayes.models.bayes.setting import Question
 from symbayes.models.bayes.values import Rows, as_term
 from symbayes.models.distributions import Distribution, Vector
+from symbayes.questions.counterexample import Counterexample
 from symbayes.questions.verdict import Verdict
 from symbayes.syntax.text import show
 

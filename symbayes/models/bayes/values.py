@@ -13,8 +13,9 @@ from flint import fmpq
 
 from symbayes.kernel.build import over, plus, power, times
 from symbayes.kernel.errors import InputError, Unproved
-from symbayes.kernel.evaluate import MAX_BITS, Undefined, value_at
+from symbayes.kernel.evaluate import Undefined, value_at
 from symbayes.kernel.terms import BINDERS, PROPOSITIONS, TWO, Term, make, num, substitute, subterms, sym
+from symbayes.kernel.values import MAX_BITS
 from symbayes.models.bayes.plates import Plate, Plates
 
 MAX_ROWS = 5_000_000  # entries in one sum over the data

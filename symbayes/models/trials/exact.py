@@ -10,8 +10,8 @@ from symbayes.kernel.algebra.ring import Form, constant, fraction
 from symbayes.kernel.build import eq
 from symbayes.kernel.definedness import ANALYTIC
 from symbayes.kernel.errors import InputError, Unproved
-from symbayes.kernel.refutation import Counterexample
 from symbayes.kernel.terms import Number, Term, Text, num, sym
+from symbayes.questions.counterexample import Counterexample
 from symbayes.questions.ledger import Ledger
 
 Value = TypeVar("Value")

@@ -4,11 +4,11 @@ from fractions import Fraction
 
 import pytest
 import sympy
-from brute_force import DENSITIES
 from scipy import stats
 
 import symbayes as sb
 from symbayes.models.distributions import from_data
+from tests.bayes.numerical_laws import DENSITIES
 
 LAWS = [
     (sb.Bernoulli(0.3), stats.bernoulli(0.3)),

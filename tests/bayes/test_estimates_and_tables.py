@@ -6,11 +6,11 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from brute_force import marginal
 from scipy import integrate, special, stats
 
 import symbayes as sb
 from symbayes.cli.main import main
+from tests.bayes.numerical_laws import marginal
 
 SCHOOLS = (
     "mu ~ Flat(); tau ~ HalfFlat(); theta[i] ~ Normal(mu, tau), i = 1..m; y[i] ~ Normal(theta[i], se[i]), i = 1..m"

@@ -2,9 +2,9 @@
 
 import pytest
 import sympy
-from brute_force import marginal
 
 import symbayes as sb
+from tests.bayes.numerical_laws import marginal
 
 POINT = {
     "a": 2.5,

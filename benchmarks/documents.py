@@ -65,7 +65,7 @@ def run(quick: bool) -> Iterable[Row]:
         for copies in (1, 10):
             path.write_text((text + "\n") * copies)
             seconds, report = timed(path)
-            counts.append(report.counts["proved"])
+            counts.append(report.counts["refuted"])
             yield Row(f"one document of {len(report.steps)} steps", seconds, note=report.summary)
     if counts[1] != 10 * counts[0]:
-        raise RuntimeError(f"ten copies of {counts[0]} proved steps gave {counts[1]}")
+        raise RuntimeError(f"ten copies of {counts[0]} refuted steps gave {counts[1]}")

@@ -155,6 +155,8 @@ def _steps(knowledge: Knowledge, statement: Statement, timeout: float | None) ->
             step = Step("undecided", failure.why)
         except RecursionError:
             step = Step("skipped", ("It is nested too deeply.",))
+        if step.status == "refuted":
+            knowledge.faulty.add(statement)
         file, line, cell = sign.place
         yield (
             previous := replace(step, file=file, line=line, cell=cell, relation=sign.text, passage=statement.passage)

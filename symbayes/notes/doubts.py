@@ -38,7 +38,8 @@ def has_matrices(link: Link) -> bool:
     capitals = [name for name in names if name[0].isupper() and name not in "NKJS" and "bar" not in name]
     parts = [node.args[0] for term in terms for node in subterms(term) if node.op in ("Abs", "pow")]
     several = len(capitals) > (not any(part.free.intersection(capitals) for part in parts))
-    return any("bold" in name for name in names) or (link.sides[0].notation.matrices and several)
+    about = link.sides[0].notation.matrices or link.statement.section in link.knowledge.document.matrix_sections
+    return any("bold" in name for name in names) or (about and several)
 
 
 def obstacles(trial: Trial) -> Iterator[Text]:
@@ -52,6 +53,8 @@ def obstacles(trial: Trial) -> Iterator[Text]:
             if meaning.value is None and meaning.source:
                 yield "the definition of ", node, f" on line {meaning.source.place.line} could not be read"
     for node, meaning in unfolding.chosen.items():
+        if meaning.source in knowledge.faulty and meaning.source and not meaning.words:
+            yield node, f" comes from the chain on line {meaning.source.place.line}, which has a slip"
         if node.op == "call" and meaning.source and meaning.source.section != at.section:
             yield node, f" may no longer mean what line {meaning.source.place.line}, in another section, says"
     letters = {letter_of(name) for name in trial.free} | {name.partition("_")[0].rstrip("[]") for name in trial.free}

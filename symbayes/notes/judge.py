@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 from symbayes.kernel.errors import Unproved
-from symbayes.kernel.terms import BINDERS, ZERO, Term, apply, bind, make, subterms, sym
+from symbayes.kernel.terms import BINDERS, FUNCTIONS, ZERO, Term, apply, bind, make, subterms, sym
 from symbayes.notes import certify, doubts, wording
 from symbayes.notes.knowledge import is_defining, is_listing
 from symbayes.notes.links import Link
@@ -119,7 +119,8 @@ def _unproved(link: Link, question: Question) -> Step:
     if not (link.is_alone or numeral):
         return question.refutation("repair" if link.subject else "usual")
     computed = not (left.free | right.free) or not BINDERS.isdisjoint(left.ops | right.ops)
-    tiny = link.is_alone and (numeral or left.size + right.size < 8)
+    special = not (left.ops.isdisjoint(FUNCTIONS) or right.ops.isdisjoint(FUNCTIONS))
+    tiny = link.is_alone and (numeral or (left.size + right.size < 8 and not special))
     if not computed and (link.may_be_condition or tiny) and min(left.size, right.size) < 14:
         step = question.refutation("never")
     else:

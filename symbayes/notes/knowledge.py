@@ -109,6 +109,7 @@ class Knowledge:
         self.ranges: Shelf[tuple[Term, ...]] = Shelf()  # of sums, under their indices and their data
         self.directives: dict[str, list[Assumption]] = defaultdict(list)
         self.random: set[str] = set()
+        self.faulty: set[Statement] = set()  # those with a step that has been refuted
         nodes = {
             s: [n for side in s.sides for t in side.readings[:1] for n in subterms(t)] for s in document.statements
         }

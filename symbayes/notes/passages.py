@@ -75,6 +75,8 @@ def _find(texts: list[str], closer: list[str], start: int, display: bool) -> int
             break
         if display and text == r"\[" or not display and at > start + 2000:
             break
+        if text == r"\begin" and at > start and texts[at + 1 : at + len(closer)] == closer[1:] != []:
+            break  # a display cannot hold another of its kind
         depth += (text == "{") - (text == "}")
         blank = text == "\n" or (blank and text == " ")
     return 0

@@ -52,7 +52,10 @@ class Question:
                 self.complete.append(trial)
 
     def proof(self) -> Step | None:
-        """Readings that look equal are tried at once, and those that could not be estimated at the end."""
+        """Readings that look equal are tried at once, and those that could not be estimated at the end.
+
+        Plain numbers are always tried: floating point may lose them to cancellation, or miss a distant peak.
+        """
         unknown: list[tuple[Trial, Pair]] = []
         for trial in self._trials():
             self.looks_equal |= trial.looks_equal
@@ -60,7 +63,7 @@ class Question:
                 if step := self._prove(trial, pair):
                     return step
             if trial.unfolding.complete or not trial.unfolding.chosen or trial.unfolding.kept:
-                unknown += [(trial, pair) for pair, looks in trial.looks.items() if looks is None][:1]
+                unknown += [(trial, pair) for pair, looks in trial.looks.items() if looks is None or not trial.free][:1]
             if self._attempts <= 0:
                 return None
         return next(filter(None, (self._prove(*attempt) for attempt in unknown[:3] if self._attempts > 0)), None)
@@ -70,7 +73,8 @@ class Question:
         try:
             proof = certify.prove(trial, pair)
         except Unproved as failure:
-            self.stuck = self.stuck or failure.why
+            if trial.looks[pair] is not False:
+                self.stuck = self.stuck or failure.why
             return None
         self.proved = trial
         why = wording.proved(trial, proof, self._read(pair) if max(map(len, self.written)) > 1 else ())

@@ -99,6 +99,7 @@ class Document:
     assumptions: list[Assumption] = field(default_factory=list)  # from directives
     unread: list[tuple[int, Place, str]] = field(default_factory=list)  # displays, with the reason
     prose: str = ""
+    matrix_sections: set[int] = field(default_factory=set)  # those whose words speak of matrices
 
 
 def read(passages: Sequence[Passage], assume: Sequence[Term] = ()) -> Document:
@@ -107,13 +108,14 @@ def read(passages: Sequence[Passage], assume: Sequence[Term] = ()) -> Document:
     notation = Notation(
         digamma="digamma" in document.prose, rising=bool(re.search("rising|pochhammer|ascending", document.prose))
     )
-    notation.matrices = bool(re.search(r"(?<!jacobian )matri(x|ces)", document.prose))
     section = paragraph = 0
     before, skip = "", False
     for number, passage in enumerate(passages):
         if passage.kind == "heading":
             section, before = section + 1, ""
         elif passage.kind == "prose":
+            if re.search(r"(?<!jacobian )matri(x|ces)", _words(passage)):
+                document.matrix_sections.add(section)
             new_sentence = not before and re.match(r"\W*[A-Z](?!here)", passage.text)
             before = (before + ". " * bool(new_sentence) + _words(passage).lstrip(" " * (not before)))[-_NEARBY:]
         elif passage.kind == "unclosed":

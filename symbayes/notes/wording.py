@@ -19,7 +19,7 @@ from symbayes.syntax.tex.calls import legible, rewrite
 from symbayes.syntax.text import sentence, show
 
 RELATIONS = {
-    r"\approx": "An approximation",
+    r"\approx": "An approximate or tentative equality",
     r"\sim": "A statement of a law",
     r"\in": "A membership",
     r"\to": "A convergence",

@@ -111,6 +111,11 @@ def test_one_slip_gives_one_alarm_when_the_chain_recovers(check):
     assert statuses == ["definition", "refuted", "skipped"]
 
 
+def test_a_slip_in_a_definition_is_not_blamed_on_its_use(check):
+    report = check("$$c = (a+b)^2 - b^2 = a^2 + 3ab$$\n\n$$w = c + b^2 = (a+b)^2$$\n\n$$v = c - a^2 = ab$$")
+    assert [step.line for step in report.refuted] == [1]
+
+
 def test_a_later_display_carries_on_the_same_name(check):
     first = r"$$f(t) = \frac{t^2 - 1}{t + 1} + (t+1)^2.$$ This becomes "
     assert check(first + "$$f(t) = t^2 + 3t + 0 t^3$$").steps[-1].status == "proved"

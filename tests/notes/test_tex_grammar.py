@@ -32,6 +32,7 @@ SPELLINGS = {
     r"\sum_i (y_i - \mu)^2 + 1": "Sum((y[i] - mu)^2, (i, 1, n)) + 1",
     r"\sum_{j=1}^k \alpha_{0j} y_{ij}": "Sum(alpha_0[j]*y[i, j], (j, 1, k))",
     r"\sum_{k \ge 0} q^k": "Sum(q^k, (k, 0, oo))",
+    r"\sum_{t_2=0}^1 t_2 c\,(a)_{y_i}": "Sum(t_2*c*rf(a, y[i]), (t_2, 0, 1))",
     r"x_1 + \dots + x_n": "Sum(x[i], (i, 1, n))",
     r"n(n-1)\cdots(n-k+1)": "Product(n - i, (i, 0, k - 1))",
     r"a(a+c)\cdots(a+(n-1)c)": "Product(a + c*i, (i, 0, n - 1))",

@@ -193,7 +193,7 @@ class Grammar:
         if primes:
             raise Unreadable("a prime on a bracket is not understood")
         inside = self.expression(node.inside)
-        if below and (above or "=" in leaves(below)) and (node.text != "(" or "=" in leaves(below)):
+        if any(mark.text == "=" for mark in below) or (below and above and node.text != "("):
             return operators.evaluated(self, inside, below, above)
         if below:
             if node.text != "(":

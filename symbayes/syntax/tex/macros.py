@@ -9,6 +9,7 @@ from symbayes.kernel.errors import InputError
 from symbayes.syntax.tex.tokens import Place, Token, Unreadable, spell, tokenize
 
 MAX_EXPANSION = 50_000  # tokens that one use of a command may grow to, at all depths together
+MAX_UNCLOSED = 20  # each costs a search to the end
 _NEW = frozenset({r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand"})
 _DEF = frozenset({r"\def", r"\gdef", r"\edef"})
 _ENVIRONMENT = frozenset({r"\newenvironment", r"\renewenvironment"})
@@ -34,6 +35,7 @@ class Expander:
     include: Include | None = None
     macros: dict[str, Macro] = field(default_factory=dict)
     _pending: list[Token] = field(default_factory=list)  # reversed, so that the next token is the last
+    _unclosed: int = 0
 
     def expand(self, tokens: Iterable[Token]) -> list[Token]:
         self._pending = pending = list(tokens)[::-1]
@@ -165,6 +167,9 @@ class Expander:
                 del pending[at:]
                 return inside
             depth += (text == "{") - (text == "}")
+        self._unclosed += 1
+        if self._unclosed > MAX_UNCLOSED and pending:
+            raise InputError(f"{pending[-1].place}: more than {MAX_UNCLOSED} braces are never closed")
         raise Unreadable("a brace is never closed")
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from symbayes.kernel.terms import MINUS_OO, ONE, OO, TWO, ZERO, Term, bind, fresh, make, substitute, sym
 from symbayes.syntax.tex import names
 from symbayes.syntax.tex.calls import UNSTATED, rewrite
-from symbayes.syntax.tex.notation import DIFFERENTIALS, is_transpose, mentions
+from symbayes.syntax.tex.notation import DIFFERENTIALS, is_one_name, is_transpose, mentions
 from symbayes.syntax.tex.spelling import DOTS, is_name
 from symbayes.syntax.tex.tokens import Unreadable
 from symbayes.syntax.tex.tree import BRACKETS, END, SIGNS, Cursor, Nodes, leaves, split
@@ -50,6 +50,10 @@ def _ranged(grammar: Grammar, cursor: Cursor) -> list[Factor]:
             body = grammar.joined(grammar.factors(cursor))
         values = [substitute(body, {index: grammar.expression(part)}) for part in split(below[2].inside, ",")[0]]
         return [Factor("", make("add" if op == "Sum" else "mul", tuple(values)) if values[1:] else values[0])]
+    parts = split(below, "=")[0]
+    if op == "Sum" and above and len(parts) == 2 and len(parts[0]) > 1 and is_one_name(parts[0]):  # over x_2
+        index, body = _named(grammar.signed(cursor), grammar.expression(parts[0]))
+        return [Factor("", bind(op, index, body, grammar.end(parts[1]), grammar.end(above)))]
     indices, low, high = _range(grammar, below, above, cursor.nodes[cursor.at :])
     rest: list[Factor] = []
     with grammar.binding(*indices):

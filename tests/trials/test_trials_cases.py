@@ -259,3 +259,62 @@ def test_what_is_not_decided_is_not_guessed():
     assert sb.max_extension(symbolic, assume="p = 1/6").value == 4
     assert sb.max_extension(sb.Urn([1, 1, 1]), 2).status == "undecided"
     assert not sb.max_extension(sb.JointTable({"01": 1}))
+
+
+@pytest.mark.parametrize("ones", range(6))
+def test_an_urn_of_known_size_and_unknown_counts(ones):
+    weights = replayed(sb.urn_mixture(sb.PolyaUrn("a", "5 - a", reinforcement=-1))).value
+    found = {counts: weight.subs("a", ones) for counts, weight in weights.items()}
+    assert found == {(5 - s, s): int(s == ones) for s in range(6)}
+
+
+def test_outcomes_may_have_the_names_of_counts():
+    assert replayed(sb.probability(sb.Urn({"y": 1, "n": 2}), "yn")).value == F(1, 6)
+    assert replayed(sb.probability(sb.Urn({"s": 1, "f": 2}), "t[2] = s", given="t[1] = f", n=3)).value == F(1, 4)
+
+
+def test_the_callers_own_symbols_for_the_counts():
+    n, s = sympy.symbols("n s", positive=True, integer=True)
+    verdict = replayed(sb.expectation(sb.PolyaUrn(1, 2), s / n, n=4))
+    assert (verdict.value, verdict.conditions) == (F(1, 3), ())
+
+
+def test_events_and_quantities_of_every_kind():
+    uniform = sb.PolyaUrn(1, 1)  # each count is equally likely
+    assert replayed(sb.probability(uniform, "s/2 in Z", n=4)).value == F(3, 5)
+    assert replayed(sb.expectation(uniform, "Integral(z^s, (z, 0, 1))", n=2)).value == F(11, 18)
+    assert replayed(sb.expectation(uniform, "Sum(k, (k, 1, t[1] + 1))")).value == 2
+
+
+def test_independence_of_quantities_that_are_not_rational():
+    coin = sb.PredictiveRule("1/3")
+    assert replayed(sb.independent(coin, "sqrt(2)*t[1]", "exp(t[2])"))
+    assert not replayed(sb.independent(coin, "a*t[1]", "t[1] + t[2]", assume="a > 0"))
+    assert sb.independent(coin, "a*t[1]", "t[1]", assume="a^2 <= 0").status != "refuted"
+
+
+def test_three_outcomes_that_repeat_the_first():
+    rule = {x: f"({x}^2 + 0^n/3)/(n^2 + 0^n)" for x in "RGB"}
+    assert replayed(sb.exchangeable(sb.PredictiveRule(rule)))
+    rule["G"] += " + binomial(G, 5)/2^n"
+    rule["B"] += " - binomial(G, 5)/2^n"
+    with pytest.raises(sb.InputError, match="G = 5"):
+        sb.exchangeable(sb.PredictiveRule(rule))
+
+
+def test_a_late_failure_of_markov_exchangeability():
+    rule = sb.PredictiveRule("(s+1)/(n+2+binomial(n,12))")
+    assert len(replayed(sb.markov_exchangeable(rule)).sequences[0]) == 14
+    assert sb.markov_exchangeable(rule, 13)
+
+
+def test_a_failure_at_a_place_that_a_parameter_gives():
+    verdict = replayed(sb.exchangeable(sb.PredictiveRule("(s+1)/(n+2+binomial(n,m))"), assume="m in Z, m >= 5"))
+    at_witness = sb.PredictiveRule(f"(s+1)/(n+2+binomial(n,{verdict.witness['m']}))")
+    assert len(set(map(at_witness.joint, verdict.sequences))) == 2
+
+
+def test_a_table_that_shows_one_outcome():
+    heads = sb.JointTable({"HH": 1})
+    assert replayed(sb.same_law(heads, sb.JointTable({"HH": 1, "TT": 0})))
+    assert not replayed(sb.same_law(heads, sb.Urn({"H": 1, "T": 1})))

@@ -7,8 +7,10 @@ from random import Random
 import pytest
 
 import symbayes as sb
+from symbayes.kernel.replay import dump
 from symbayes.models.trials.catalogue import model_from_data
 from symbayes.questions.ledger import Replay, ask
+from symbayes.syntax.parse import parse_assumptions
 
 PAIR = sb.JointTable.from_counts(["161/200", "19/100", "1/200"])
 QUESTIONS = {
@@ -109,3 +111,11 @@ def test_a_wrong_prior_is_rejected():
 def test_data_that_is_no_model(data):
     with pytest.raises(sb.InputError):
         model_from_data(data)
+
+
+@pytest.mark.parametrize("fact", ["t[1] = 1", "s = 3"])
+def test_an_assumption_about_the_trials_is_rejected(fact):
+    certificate = sb.probability(sb.PolyaUrn(1, 1), "t[2] = 1", n=3).certificate()
+    question = Replay(certificate, None).question | {"facts": parse_assumptions(fact)}
+    with pytest.raises(sb.InputError, match="the trials"):
+        sb.recheck(certificate | dump(question, ()))

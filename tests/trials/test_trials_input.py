@@ -74,6 +74,21 @@ def decide(rule, **options):
         (lambda: sb.expectation(URN, "1/t[1]"), "undefined"),
         (lambda: sb.covariance(URN, 1, 2), r"t\[1\]"),
         (lambda: sb.expectation(sb.Urn({"H": 1, "T": 1}), "t[1]"), "words"),
+        (lambda: sb.covariance(URN, "Integral(t[1]*z, (z, 0, 1))", "t[1]", equals=0), "not inside Integral"),
+        (lambda: sb.expectation(URN, "Sum(Limit(t[i] + 1/k, k, oo), (i, 1, 2))"), "not inside Limit"),
+        (lambda: sb.expectation(URN, "Derivative(x*t[1], x)"), "not inside Derivative"),
+        (lambda: sb.probability(URN, "t[2] = 1", assume="t[1] = 1"), "given= takes an event"),
+        (lambda: sb.exchangeable(URN, assume="t[1] = 1"), "about the trials"),
+        (lambda: sb.probability(URN, "t[2] = 1", n=3, assume="s = 3"), "s is a count"),
+        (lambda: sb.expectation(URN, "t[2]", given="s = 1", n=2, equals="s/n"), "depends on the trials"),
+        (lambda: sb.expectation(URN, "t[2]", equals="t[1]"), "depends on the trials"),
+        (lambda: sb.probability(sb.PolyaUrn("n", 1), "1", n=3, equals="n/(n + 1)"), "rename"),
+        (
+            lambda: sb.probability(
+                sb.PredictiveRule("a*0^s/(0^s + a*0^n + a*(n-s))"), "s < 3", n=3, assume="0 <= a <= 1"
+            ),
+            "undefined at n = 1, s = 1",
+        ),
     ],
 )
 def test_refused(call, message):

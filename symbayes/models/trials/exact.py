@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any, TypeVar
 
 from symbayes.kernel.algebra.ring import Form, constant, fraction
-from symbayes.kernel.build import eq
+from symbayes.kernel.build import eq, lt
 from symbayes.kernel.definedness import ANALYTIC
 from symbayes.kernel.errors import InputError, Unproved
 from symbayes.kernel.terms import Number, Term, Text, num, sym
@@ -36,6 +36,13 @@ class Exact:
 
     def assuming(self, *facts: Term) -> Exact:
         return Exact(self.ledger, (*self.facts, *facts), self.strict)
+
+    def interior(self) -> Exact:
+        """Off the boundary of the assumptions. On it, a state may be unreached and its formula undefined."""
+        weak = [lt(*fact.args) for fact in self.facts if fact.op == "le"]
+        if not weak:
+            raise Unproved("The assumptions have no boundary.")
+        return self.assuming(*weak)
 
     def at(self, witness: Point, names: Iterable[str], strict: bool = True) -> Exact:
         """The same at one point. A witness holds every name in the facts, so any other name is free, and is given 1."""

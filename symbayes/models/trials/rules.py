@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Mapping, Sequence
+from contextlib import suppress
 from itertools import accumulate
 from operator import mul
 from typing import Any, NamedTuple
@@ -91,6 +92,9 @@ class Rule(Trials):
             raise self._refusal(exact, state, chances)
         # It fails for some values of the parameters: an error if the state is reached for those values.
         self.visit(exact.at(witness, self.parameters), self.depth(state) + 1)
+        with suppress(Unproved):
+            if (witness := exact.interior().counterexample(claim)) is not None:
+                self.visit(exact.at(witness, self.parameters), self.depth(state) + 1)
         exact.doubts.append(
             Unproved(f"It could not be shown that the rule is a chance wherever {self.where(state)} is reached.")
         )

@@ -43,6 +43,7 @@ Entry: TypeAlias = int | Fraction | Term  # a rational number is never held as a
 _FIRST = ord("0")  # a row's key has one character for each trial: "0" for the first letter, and so on
 _PLAIN = re.compile(r"[0-9]{1,999}(/[1-9][0-9]{0,999}|\.[0-9]{1,999})?")
 _SHOWN_ROWS = 64
+UNSEEN = ("other", "another")  # names for the second outcome of a table that shows only one
 
 
 def read_entry(reader: Reader, value: Any) -> Entry:
@@ -376,6 +377,6 @@ def _coded(entries: dict[Any, Entry]) -> tuple[Path, dict[str, Entry]]:
     letters = BINARY if found <= {0, 1} else tuple(sorted(found, key=lambda x: (isinstance(x, str), x)))
     if letters == BINARY:
         return letters, entries
-    letters = (*letters, "other" if letters != ("other",) else "another") if len(letters) == 1 else letters
+    letters = (*letters, UNSEEN[letters[0] == UNSEEN[0]]) if len(letters) == 1 else letters
     codes = {str(letter): chr(_FIRST + place) for place, letter in enumerate(letters)}
     return letters, {"".join([codes[str(letter)] for letter in key]): entry for key, entry in entries.items()}

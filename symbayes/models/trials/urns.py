@@ -107,8 +107,8 @@ class Urn(CountRule):
         return lambda s: Form(law[s - least]) if s >= least else NOUGHT
 
     def compositions(self, exact: Exact, n: int) -> dict[Counts, Form]:
-        if n == self.length:
-            counts = tuple(exact.form(balls).whole or 0 for balls in self.balls.values())
+        counts = tuple(whole for balls in self.balls.values() if (whole := exact.form(balls).whole) is not None)
+        if n == self.length and len(counts) == len(self.letters):  # a known size does not make each count known
             return {counts: UNITY}
         return super().compositions(exact, n)
 

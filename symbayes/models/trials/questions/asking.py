@@ -39,13 +39,21 @@ def settled(models: Iterable[Any], n: int | None) -> list[Trials]:
 
 
 def put(
-    kind: str, models: Sequence[Trials], assume: Any, timeout: float | None, reader: Reader | None = None, **data: Any
+    kind: str,
+    models: Sequence[Trials],
+    assume: Any,
+    timeout: float | None,
+    reader: Reader | None = None,
+    counts: Iterable[str] = (),
+    **data: Any,
 ) -> Verdict:
+    """Ask a question. `counts` are names that it uses for counts of trials, as a rule does n and s."""
     reader = reader or Reader()
     assumed = reader.assumptions(assume)
     parameters = frozenset[str]().union(*(model.parameters for model in models))
     parts = [part for model in models for part in (model.parts if isinstance(model, MarkovRule) else [model])]
-    own = {name for part in parts if isinstance(part, PredictiveRule) for name in part.own} - parameters
+    own = {name for part in parts if isinstance(part, PredictiveRule) for name in part.own}
+    own = own.union(counts) - parameters
     facts = [fact for model in models for fact in model.facts]
     facts += [fact for fact in reader.facts if fact.free.isdisjoint(own)]
     facts += [fact for fact in assumed if fact.free.isdisjoint(own) or _refuse(fact, own)]
@@ -58,7 +66,7 @@ def _refuse(fact: Term, own: set[str]) -> bool:
     """An assumption about a rule's counts is dropped if it always holds, and is otherwise an error."""
     if not Context.empty(None).assume(*every_state((0, 1), ()).facts).holds(fact):
         name = min(fact.free & own)
-        raise InputError(f"{show(fact)} cannot be assumed, since {name} is a count in the rule: n= limits the trials")
+        raise InputError(f"{show(fact)} cannot be assumed, since {name} is a count: n= limits the trials")
     return False
 
 
@@ -67,6 +75,9 @@ def begin(ledger: Ledger, models: Sequence[Any], facts: Sequence[Term], n: int |
     found = [model_from_data(data) for data in models]
     if n is not None:
         found = [model.first(read_size(n)) for model in found]
+    for fact in facts:
+        if "t[]" in fact.free:
+            raise InputError(f"{show(fact)} cannot be assumed, since it is about the trials: given= takes an event")
     context = ledger.context(facts)
     if context.contradictory():
         raise InputError(f"the assumptions contradict each other: {_joined(facts)}")

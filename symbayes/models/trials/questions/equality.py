@@ -28,6 +28,7 @@ from symbayes.models.trials.questions.exchangeability import (
 )
 from symbayes.models.trials.questions.mismatch import Comparer, Mismatch, Side
 from symbayes.models.trials.rules import CountRule, States, every_state, names_in, throughout
+from symbayes.models.trials.tables import UNSEEN
 from symbayes.questions.ledger import DEFAULT_TIMEOUT, Ledger, question
 from symbayes.questions.verdict import Verdict
 
@@ -44,7 +45,7 @@ def same_law(
 @question("same_law")
 def _same_law(ledger: Ledger, models: Sequence[Any], facts: Sequence[Term], n: int | None) -> Verdict:
     exact, (first, second) = begin(ledger, models, facts, n)
-    ours, theirs = set(first.letters), set(second.letters)
+    ours, theirs = (set(model.letters).difference(UNSEEN) for model in (first, second))
     if ours and theirs and not ours <= theirs and not theirs <= ours:
         outcomes = " and ".join(", ".join(map(str, model.letters)).join("()") for model in (first, second))
         raise InputError(f"the two models have different outcomes: {outcomes}")

@@ -7,10 +7,23 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from symbayes.kernel.algebra.ring import NOUGHT, UNITY, Form
-from symbayes.kernel.build import eq, le, lt, opposite, plus, times
+from symbayes.kernel.build import eq, le, lt, plus, times
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import InputError, Unproved
-from symbayes.kernel.terms import RELATIONS, Term, body_at, data, make, num, replace, substitute, subterms, sym
+from symbayes.kernel.terms import (
+    BINDERS,
+    PROPOSITIONS,
+    Term,
+    body_at,
+    data,
+    make,
+    num,
+    replace,
+    substitute,
+    subterms,
+    sym,
+)
+from symbayes.models.distributions.base import certainly_false
 from symbayes.models.trials.base import Trials
 from symbayes.models.trials.exact import Exact
 from symbayes.models.trials.letters import Letter, read_sequence
@@ -37,7 +50,12 @@ def read_event(reader: Reader, model: Trials, value: Any) -> Term:
     return make("and", tuple(parts)) if len(parts) > 1 else parts[0] if parts else SURE
 
 
-def plain_term(term: Term, n: int | None) -> Term:
+def count_names(model: Trials) -> frozenset[str]:
+    """The names for the number of trials and of ones. Where outcomes are y and n, or s and f, they stay outcomes."""
+    return frozenset("ns").difference(model.letters)
+
+
+def plain_term(term: Term, model: Trials, n: int | None) -> Term:
     """With n filled in, sums and products over trials written out, and each trial named by its number."""
 
     def change(node: Term) -> Term | None:
@@ -45,17 +63,27 @@ def plain_term(term: Term, n: int | None) -> Term:
             if node.value != "t" or len(node.args) != 1:
                 raise InputError(f"the outcomes are t[1], t[2] and so on, not {show(node)}")
             return data("t", _whole(node.args[0], 1))
-        if node.op not in ("Sum", "Product") or "t[]" not in node.free:
+        if node.op not in BINDERS or "t[]" not in node.args[0].free:
             return None
+        if node.op not in ("Sum", "Product"):
+            raise InputError(f"an outcome may stand inside a sum or a product, but not inside {show(node)}")
         low, high = (_whole(end, 0) for end in node.args[1:])
         if not -1 <= high - low < MAX_TERMS:
             raise InputError(f"{show(node)} must have from 0 to {MAX_TERMS:,} terms")
         parts = [replace(body_at(node, num(i)), change) for i in range(low, high + 1)]
         return make("add", (num(0), *parts)) if node.op == "Sum" else make("mul", (num(1), *parts))
 
-    if n is None and term.free & {"s", "n"}:
+    if n is None and term.free & count_names(model):
         raise InputError(f"{show(term)} needs the number of trials: give n")
-    return replace(substitute(term, {"n": num(n or 0)}), change)
+    return replace(with_size(term, model, n), change)
+
+
+def with_size(term: Term, model: Trials, n: int | None) -> Term:
+    if n is None or "n" not in term.free & count_names(model):
+        return term
+    if "n" in model.parameters:
+        raise InputError(f"n in {show(term)} may be the number of trials or the model's parameter: rename that")
+    return substitute(term, {"n": num(n)})
 
 
 def _whole(term: Term, least: int) -> int:
@@ -123,7 +151,7 @@ def _occurs(exact: Exact, model: Trials, event: Term) -> bool:
         return (event.args[0] is event.args[1]) == (event.op == "eq")
     if exact.context.holds(event):
         return True
-    if event.op in RELATIONS and exact.context.holds(opposite(event)):
+    if certainly_false(exact.context, event):
         return False
     raise Unproved("It could not be decided whether ", event, ".")
 
@@ -144,13 +172,13 @@ class Sample:
 
     def value(self, cell: Cell, term: Term) -> Form:
         filled = cell.fill(term)
-        if filled.op in RELATIONS | {"and", "member"}:
+        if filled.op in PROPOSITIONS:
             return UNITY if _occurs(self.exact, self.model, filled) else NOUGHT
         if filled.free & {*self.model.letters}:
             raise InputError(f"{show(term)} has no numerical value, since the outcomes are words")
         if filled.op != "num":
             self.exact.require(le(filled, filled), f"{show(term)} is undefined at {show(filled)}")
-        return self.exact.form(filled)
+        return self.exact.form(self.exact.solved(filled))
 
     def mean(self, name: Term, plain: Term) -> Form:
         """The mean of a quantity or of an event's indicator, shown as a sum over the cells."""

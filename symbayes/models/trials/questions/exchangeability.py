@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import combinations
 from typing import Any
 
 from flint import fmpq
@@ -32,6 +33,7 @@ FIRST_LOOK = 3  # trials that are compared one by one before a proof for every n
 LONG = 64  # beyond this many trials, a proof for every n is tried first
 _MANY_CUSTOMERS = 10  # the same for partitions, whose states grow as 2^n
 _FURTHEST = 2000
+_FAR_CLASSES = 24  # trials of two letters that are compared when classes are too many for `lookahead`
 _SHOWN_CLASSES = 7
 _SHOWN_EXAMPLES = 9
 
@@ -73,7 +75,7 @@ def _exchangeable(
 
     def decide(exact: Exact, thorough: bool = False) -> Mismatch | Text:
         if markov and n is None and (model.endless or isinstance(model, CountRule)):
-            return _markov_for_every_n(exact, model)
+            return _markov_for_every_n(exact, model, thorough)
         if markov or groups:
             return _for_classes(exact, model, n, groups)
         return decide_exchangeable(exact, model, n, thorough)
@@ -113,14 +115,14 @@ def decide_exchangeable(exact: Exact, model: Trials, n: int | None, thorough: bo
         return _mixture_for_every_n(exact, model)
     if isinstance(model, PitmanYor) and (n is None or n > _MANY_CUSTOMERS):
         return induction.prove_partition(exact, model)
-    return _for_classes(exact, model, n, None, plain=True)
+    return _for_classes(exact, model, n, None, plain=True, far=thorough)
 
 
 def _for_classes(
-    exact: Exact, model: Trials, n: int | None, groups: Path | None, plain: bool = False
+    exact: Exact, model: Trials, n: int | None, groups: Path | None, plain: bool = False, far: bool = False
 ) -> Mismatch | Text:
     """Compare the sequences class by class: by their counts, their counts within groups, or else their transitions."""
-    length = n or model.length or 10 - min(len(model.letters), 6)
+    length = n or model.length or (_FAR_CLASSES if far and len(model.letters) == 2 else 10 - min(len(model.letters), 6))
     if isinstance(model, PitmanYor):
         rule, summary = symmetry.by_block_sizes(), "the same block sizes"
     elif plain or groups:
@@ -189,7 +191,7 @@ def prove_exchangeable(exact: Exact, rule: CountRule) -> Text:
 
     ledger, mark = exact.ledger, len(exact.ledger.findings)
     with suppress(Unproved):
-        if len(rule.letters) == 2 and rule.endless and not rule.symmetric and repeats(exact, rule):
+        if rule.endless and not rule.symmetric and repeats(exact, rule):
             return induction.prove_repetition(exact, rule)
     del ledger.findings[mark:]
     try:
@@ -209,7 +211,7 @@ def repeats(exact: Exact, rule: CountRule) -> bool:
 
 def _repeats(exact: Exact, rule: CountRule) -> bool:
     try:
-        return not rule.weight(exact, rule.letters).scale
+        return not any(rule.weight(exact, pair).scale for pair in combinations(rule.letters, 2))
     except Unproved:
         return False
 
@@ -254,7 +256,7 @@ def _mixture_for_every_n(exact: Exact, mixture: Mixture) -> Text:
     return ("A sequence's probability depends only on its counts, which no permutation changes.",)
 
 
-def _markov_for_every_n(exact: Exact, model: Trials) -> Mismatch | Text:
+def _markov_for_every_n(exact: Exact, model: Trials, thorough: bool) -> Mismatch | Text:
     def proof() -> None:
         for letter, rule in model.rules.items() if isinstance(model, MarkovRule) else [(None, model)]:
             if letter is not None:
@@ -265,7 +267,7 @@ def _markov_for_every_n(exact: Exact, model: Trials) -> Mismatch | Text:
             exact.ledger.say(*found)
 
     if not exact.attempt(proof):
-        return _for_classes(exact, model, None, None)
+        return _for_classes(exact, model, None, None, far=thorough)
     if isinstance(model, MarkovRule):
         return (
             "A sequence's probability is that of its first outcome times one factor for each rule, "

@@ -44,21 +44,19 @@ def prove_swaps(exact: Exact, rule: CountRule) -> Text:
 
 
 def prove_repetition(exact: Exact, rule: CountRule) -> Text:
-    """A rule of two letters is exchangeable if every trial repeats the first. Other states do not matter."""
-    if len(rule.letters) != 2 or not rule.endless:
-        raise Unproved("The rule does not just repeat its first trial.")
-    ledger, (zero, one) = exact.ledger, rule.letters
-    _, ones, zeros, start = every_state(rule.letters, names_in(exact, rule)).cases()
-    ledger.prove(rule.is_law([rule.chance(letter, start) for letter in rule.letters]), exact.facts)
-    for letter, other, run in ((one, zero, ones), (zero, one, zeros)):
-        if exact.context.holds(eq(rule.chance(letter, start), 0)):
+    """A rule is exchangeable if every trial repeats the first. Other states do not matter."""
+    ledger, n = exact.ledger, sym(fresh("n", names_in(exact, rule)))
+    start, facts = dict.fromkeys(rule.letters, ZERO), (*exact.facts, integer(n), le(1, n))
+    ledger.prove(rule.is_law([rule.formula(letter, start, ZERO) for letter in rule.letters]), exact.facts)
+    for letter in reversed(rule.letters) if rule.letters == BINARY else rule.letters:
+        if exact.context.holds(eq(rule.formula(letter, start, ZERO), 0)):
             ledger.say(f"The first trial is never {letter}.")
-        else:
-            facts = (*exact.facts, integer(run.total), le(1, run.total))
-            ledger.prove(
-                eq(rule.chance(letter, run), 1), facts, ("After ", *run.words, f", the next is surely {letter} again.")
-            )
-            ledger.prove(eq(rule.chance(other, run), 0), facts)
+            continue
+        title = ("After ", n, f" trials that are all {letter}, the next is surely {letter} again.")
+        for following in rule.letters:
+            again = following == letter
+            chance = rule.formula(following, start | {letter: n}, n)
+            ledger.prove(eq(chance, int(again)), facts, title if again else None)
     return ("Every trial repeats the first, so no sequence that can occur is changed by a permutation.",)
 
 
@@ -149,7 +147,10 @@ def prove_partition(exact: Exact, process: PitmanYor) -> Text:
     """A partition's probability is V(n, K) times W(size) for each block, which no relabelling changes."""
     ledger, d, theta = exact.ledger, process.discount, process.concentration
     taken = names_in(exact, process)
-    n, tables, m, i = (sym(_unused(name, taken)) for name in "nKmi")
+    names: list[str] = []
+    for name in "nKmi":
+        names.append(fresh(name, taken.union(names)))
+    n, tables, m, i = map(sym, names)
     facts = (*exact.facts, *(fact for x in (n, tables, m) for fact in (integer(x), le(1, x))))
 
     def shared(n: Term, tables: Term) -> Term:
@@ -175,10 +176,6 @@ def prove_partition(exact: Exact, process: PitmanYor) -> Text:
     opens = eq(make("mul", (shared(n, tables), process.opening(tables, n))), shared(n + 1, tables + 1) * block(one))
     ledger.prove(opens, facts, ("If the next customer opens a block:",))
     return ("A partition's probability depends only on the sizes of its blocks, not on who sits in them.",)
-
-
-def _unused(name: str, taken: frozenset[str]) -> str:
-    return name if name not in taken else fresh(name, taken) + "0" * (1 + max(map(len, taken)))
 
 
 def by_cases(exact: Exact, proof: Callable[[Exact], Text], splits: int = _MOST_SPLITS) -> Text:

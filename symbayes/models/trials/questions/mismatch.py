@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from symbayes.kernel.algebra.ring import Form
-from symbayes.kernel.build import eq, lt, ne
+from symbayes.kernel.build import eq, ne
 from symbayes.kernel.errors import InputError, OutOfTime, Unproved
 from symbayes.kernel.terms import Term, Text, sym
 from symbayes.models.trials.base import Trials
@@ -44,7 +44,7 @@ class Comparer:
         try:
             witness = self.exact.difference(left.probability, right.probability)
         except Unproved as failure:
-            if (witness := self._inside(left, right)) is not None:
+            if (witness := self._inside(left, right) or self._sampled(left, right)) is not None:
                 return Mismatch(left, right, witness, False)
             words = f"The probabilities of {spelled(left.sequence)} and {spelled(right.sequence)} were not compared. "
             self.undecided.append(Unproved(words, *failure.why))
@@ -54,11 +54,18 @@ class Comparer:
         return None if witness is None else Mismatch(left, right, witness, not self.undecided and not self.exact.doubts)
 
     def _inside(self, left: Side, right: Side) -> Point | None:
-        """A witness off the boundary of the assumptions, where a state may be unreached and its formula undefined."""
-        weak = [lt(*fact.args) for fact in self.exact.facts if fact.op == "le"]
         with suppress(Unproved):
-            if weak and (witness := self.exact.assuming(*weak).difference(left.probability, right.probability)):
-                return witness
+            return self.exact.interior().difference(left.probability, right.probability)
+        return None
+
+    def _sampled(self, left: Side, right: Side) -> Point | None:
+        """Any point of the assumptions, if the two differ there. Numbers can be compared where formulas cannot."""
+        exact, parameters = self.exact, left.model.parameters | right.model.parameters
+        with suppress(Unproved):
+            if parameters:
+                point = exact.at(exact.ledger.refute(eq(0, 1), exact.facts).witness, parameters)
+                if point.difference(*(side.model.weight(point, side.sequence) for side in (left, right))) is not None:
+                    return point.point
         return None
 
     def finish(self) -> None:
@@ -77,9 +84,10 @@ def refutation(exact: Exact, mismatch: Mismatch) -> Verdict:
     elif not one_model:
         ledger.say("Write ", sym("P"), " for the first law and ", sym("Q"), " for the second.")
     for name, side in zip(names, sides, strict=True):
-        if len(side.sequence) <= _SHOWN_TRIALS and not exact.doubts:
-            steps = dict.fromkeys([side.model.written(exact, side.sequence), exact.term(side.probability)])
-            ledger.say(name, *(piece for step in steps for piece in (" = ", step)), ".")
+        with suppress(Unproved):  # the general formula is only shown, and may have no readable form
+            if len(side.sequence) <= _SHOWN_TRIALS and not exact.doubts:
+                steps = dict.fromkeys([side.model.written(exact, side.sequence), exact.term(side.probability)])
+                ledger.say(name, *(piece for step in steps for piece in (" = ", step)), ".")
     point = exact.at(mismatch.witness, parameters, strict=bool(exact.doubts)) if parameters else exact
     left, right = (point.term(side.model.weight(point, side.sequence)) for side in sides)
     if not point.context.holds(ne(left, right)):
@@ -145,6 +153,7 @@ def provisos(exact: Exact, mismatch: Mismatch, decide: Callable[[Exact], Mismatc
             return ()
         gap = ne(exact.term(mismatch.left.probability), exact.term(mismatch.right.probability))
         only = len(equations) == 1 and equations[0].op == "eq" and not exact.doubts
+        only = only and all(map(exact.context.is_defined, equations[0].args))
         only = only and exact.ledger.holds(gap, (*exact.facts, ne(*equations[0].args)))
     except (OutOfTime, Unproved):
         return ()

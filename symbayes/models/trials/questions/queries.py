@@ -8,22 +8,21 @@ With `equals`, the verdict is on whether the answer is that expression.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import product
+from itertools import combinations, product
 from typing import Any
 
 from symbayes.kernel.algebra.ring import Form
 from symbayes.kernel.build import eq, ne
-from symbayes.kernel.errors import InputError, Unproved
+from symbayes.kernel.errors import InputError
 from symbayes.kernel.terms import (
     PROPOSITIONS,
     Term,
     Text,
     data,
     make,
-    num,
-    substitute,
 )
 from symbayes.models.trials.base import Trials
+from symbayes.models.trials.catalogue import model_from_data
 from symbayes.models.trials.exact import Exact, Point, listed
 from symbayes.models.trials.letters import Path, chance_of, read_size
 from symbayes.models.trials.questions.asking import begin, conclude, model_of, put
@@ -33,9 +32,11 @@ from symbayes.models.trials.questions.events import (
     Cell,
     Sample,
     cells_of,
+    count_names,
     named_trials,
     plain_term,
     read_event,
+    with_size,
 )
 from symbayes.questions.ledger import DEFAULT_TIMEOUT, Ledger, question
 from symbayes.questions.verdict import Verdict
@@ -108,11 +109,15 @@ def _ask(
     if what != "probability" and not all(term.free & {"t[]", "s"} for term in terms):
         raise InputError('a quantity is a formula in the outcomes, such as "t[1]" for the first trial')
     condition = SURE if given is None else read_event(reader, model, given)
-    n = n or (model.length if any("s" in term.free for term in (*terms, condition)) else None)
-    length = max([1, n or 1, *named_trials([plain_term(term, n) for term in (*terms, condition)])])
-    claimed = None if equals is None else substitute(reader.expression(equals), {"n": num(n)} if n else {})
+    n = n or (model.length if _counts_ones(model, (*terms, condition)) else None)
+    length = max([1, n or 1, *named_trials([plain_term(term, model, n) for term in (*terms, condition)])])
+    claimed = None if equals is None else with_size(reader.expression(equals), model, n)
     query = {"what": what, "terms": terms, "given": condition, "n": n, "claimed": claimed}
-    return put("query", [model.first(length)], assume, timeout, reader, **query)
+    return put("query", [model.first(length)], assume, timeout, reader, count_names(model) if n else (), **query)
+
+
+def _counts_ones(model: Trials, terms: Sequence[Term]) -> bool:
+    return any("s" in term.free & count_names(model) for term in terms)
 
 
 @question("query")
@@ -129,12 +134,17 @@ def _query(
     if len(terms) not in _ARITY.get(what, ()) or terms[0].op not in PROPOSITIONS and what == "probability":
         raise InputError(f"{what} is not a question about these {len(terms)} quantities")
     n = None if n is None else read_size(n)
-    *plain, condition = (plain_term(term, n) for term in (*terms, given))
+    named = model_from_data(models[0])
+    *plain, condition = (plain_term(term, named, n) for term in (*terms, given))
     trials = named_trials([*plain, condition])
-    counted = n if any("s" in term.free for term in (*plain, condition)) else None
+    counted = n if _counts_ones(named, (*plain, condition)) else None
     exact, (model,) = begin(ledger, models, facts, max([1, n or 1, *trials]))
     if counted and ("s" in model.parameters or model.letters and 1 not in model.letters):
         raise InputError("s is the number of ones, so 1 must be an outcome and s must not be a parameter")
+    varying = {"t[]", *(count_names(model) - model.parameters if n else ())}
+    for term in (*facts, *([] if claimed is None else [claimed])):
+        if term.free & varying:
+            raise InputError(f"{show(term)} depends on the trials, which only the question and given= may do")
 
     def work() -> Verdict:
         if what == "probability" and given is SURE and (sequence := _sequence(plain[0], model)):
@@ -209,9 +219,7 @@ def _independence(sample: Sample, terms: Sequence[Term], plain: Sequence[Term]) 
         filled = cell.fill(term)
         if filled.op == "sym" and filled.value in sample.model.letters:
             return filled
-        if not (value := sample.value(cell, term)).constant:
-            raise Unproved("Independence is decided only for quantities with rational values, unlike ", filled, ".")
-        return exact.term(value)
+        return exact.term(sample.value(cell, term))
 
     joint: dict[tuple[Term, ...], list[Form]] = {}
     for cell in sample.cells:
@@ -223,6 +231,10 @@ def _independence(sample: Sample, terms: Sequence[Term], plain: Sequence[Term]) 
         }
         for j in range(len(plain))
     ]
+    for margin in margins:  # two formulas are two values only if they never coincide
+        values = [x for x in margin if x.op != "sym" or x.value not in sample.model.letters]
+        for x, y in combinations(values, 2) if any(x.op != "num" for x in values) else ():
+            exact.ledger.prove(ne(x, y), exact.facts)
     for levels in product(*margins):
         exact.ledger.tick()
         together = ring.add(joint.get(levels, []))
@@ -232,8 +244,9 @@ def _independence(sample: Sample, terms: Sequence[Term], plain: Sequence[Term]) 
             names = sample.name("P", *events), make("mul", tuple(sample.name("P", event) for event in events))
             sides = exact.term(together), exact.term(apart)
             exact.ledger.say(names[1], " = ", sides[1], ".")
-            point, (left, right) = _at(exact, witness, sides, sample.model.parameters)
-            why = (*point.place(sample.model.parameters), names[0], " = ", left, " but ", names[1], " = ", right, ".")
+            parameters = sample.model.parameters.union(*(x.free.difference(sample.model.letters) for x in levels))
+            point, (left, right) = _at(exact, witness, sides, parameters)
+            why = (*point.place(parameters), names[0], " = ", left, " but ", names[1], " = ", right, ".")
             return Verdict("refuted", why, witness=point.point)
     return Verdict("proved", ("Each joint probability is the product of its marginal ones.",))
 

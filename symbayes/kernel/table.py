@@ -113,6 +113,18 @@ def inverse_gaussian(x: Term, a: Term, b: Term) -> Statement:
     return _integral(x, x**-HALF * apply("exp", -(a / x) - b * x), ZERO, OO), value, [le(0, a), lt(0, b)]
 
 
+@_entry("Gauss's integral for the digamma function")
+def digamma(x: Term, a: Term, b: Term) -> Statement:
+    body = (power(x, plus(a, -1)) - power(x, plus(b, -1))) / (1 - x)
+    return _integral(x, body, ZERO, ONE), apply("digamma", b) - apply("digamma", a), [lt(0, a), lt(0, b)]
+
+
+@_entry("Frullani's integral")
+def frullani(x: Term, a: Term, b: Term) -> Statement:
+    body = (apply("exp", -(a * x)) - apply("exp", -(b * x))) / x
+    return _integral(x, body, ZERO, OO), apply("log", b / a), [lt(0, a), lt(0, b)]
+
+
 @_entry("the binomial theorem")
 def binomial(k: Term, j: Term, n: Term, x: Term, y: Term) -> Statement:
     body = times(_falling(k, j), apply("binomial", n, k), power(x, k), power(y, minus(n, k)))

@@ -163,8 +163,29 @@ def inverse_gaussian(body: Body) -> Theorem | None:
         return None
     values = (written(context, rates[-1]), written(context, rates[1]))
     cited = calculus.table(context, "inverse_gaussian", values, body.name, *[int(m > 0)] * abs(m))
-    scale = ring.div(body.form, body.context.normal.form(cited.left.args[0]))
+    return _multiple(body, cited)
+
+
+def difference(body: Body) -> Theorem | None:
+    """Two terms that diverge apart and converge together: Frullani's integral, or Gauss's for digamma."""
+    ring, shapes = body.ring, forms.shapes(body.ring, body.form, body.atom)
+    if len(shapes) != 2 or body.low is not ZERO or body.high not in (ONE, OO):
+        return None
+    kernels = [kernel_of(body.context, shape, body.name) for shape in shapes]
+    if body.high is ONE:
+        name, values = "digamma", [ring.shift(kernel.powers.get(body.atom, NOUGHT), 1) for kernel in kernels]
+    else:
+        rates = [_powers_of(body, kernel.exponent, NOUGHT) if kernel.exponent.scale else [] for kernel in kernels]
+        name, values = "frullani", [found[0][1].scaled(-1) for found in rates if found]
+    if len(values) != 2:
+        return None
+    return _multiple(body, calculus.table(body.outer, name, tuple(written(body.outer, v) for v in values), body.name))
+
+
+def _multiple(body: Body, cited: Theorem) -> Theorem | None:
+    """The integral as a constant times a cited one, if it is that."""
+    scale = body.ring.div(body.form, body.context.normal.form(cited.left.args[0]))
     if forms.depends(scale, body.name):
         return None
     split = body.splits([(written(body.context, scale), cited.left.args[0])], "take out the constant factor")
-    return chained(context, split, rewritten(context, split.right, [cited.because(TABLE["inverse_gaussian"].title)]))
+    return chained(body.outer, split, rewritten(body.outer, split.right, [cited.because(TABLE[cited.inputs[0]].title)]))

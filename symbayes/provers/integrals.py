@@ -13,7 +13,7 @@ from symbayes.kernel.context import Context
 from symbayes.kernel.errors import Unproved
 from symbayes.kernel.rules import calculus, ranges
 from symbayes.kernel.signs.sets import NONZERO
-from symbayes.kernel.terms import MINUS_OO, OO, ZERO, Term, apply, bind, body_at, fresh, subterms, sym
+from symbayes.kernel.terms import MINUS_OO, ONE, OO, ZERO, Term, apply, bind, body_at, fresh, subterms, sym
 from symbayes.kernel.theorem import Theorem
 from symbayes.provers import antiderivatives, forms, integral_table, sums
 from symbayes.provers.kernels import kernel_of
@@ -36,6 +36,7 @@ def close(reducer: Reducer, context: Context, integral: Term) -> Theorem | None:
     attempts: list[Callable[[], Theorem | None]] = [
         lambda: integral_table.close(body),
         lambda: antiderivatives.close(body),
+        lambda: integral_table.difference(body),
         lambda: integral_table.inverse_gaussian(body),
         lambda: sums.termwise(reducer, body),
         *[lambda change=change: _substituted(reducer, body, *change) for change in _changes(body)],
@@ -75,6 +76,8 @@ def _changes(body: Body) -> Iterator[tuple[Term, Term]]:
     if body.low is MINUS_OO and body.high is not OO:
         yield -x, -x
         return
+    if body.low is ZERO and body.high is ONE and body.form.factors.get(body.atom, 0) < 0:
+        yield 1 - x, 1 - x
     inner = [node for node in subterms(body.term, bodies=False) if body.name in node.free]
     if any(node.op == "log" for node in inner) and context.holds(lt(0, x)):
         yield apply("log", x), apply("exp", x)
@@ -85,7 +88,11 @@ def _changes(body: Body) -> Iterator[tuple[Term, Term]]:
             yield x**p, x ** (1 / p)
         elif base.value is None and (c := forms.coefficients(ring, exponent, body.atom)) and len(c) == 2:
             rate, shift = written(context, c[1]), written(context, c[0])
-            yield apply("exp", rate * x + shift), (apply("log", x) - shift) / rate
+            for side in (ONE, -ONE):
+                yield apply("exp", side * (rate * x + shift)), (side * apply("log", x) - shift) / rate
+    exponent = kernel_of(context, body.form, body.name).exponent
+    if body.low is ZERO and exponent.factors.get(body.atom) == -2:
+        yield x**2, apply("sqrt", x)
     degrees = {j for factor in body.form.factors if body.atom in factor.atoms for j in _degrees(body, factor)}
     for base in body.form.powers:
         for factor in base.value.factors if base.value and body.name in base.term.free else ():

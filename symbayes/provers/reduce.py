@@ -142,10 +142,12 @@ class Reducer:
         """The first attempt that works. Of the failures, one that names a missing condition is the most useful."""
         needed = None
         for attempt in attempts:
+            start = len(self._met)
             try:
                 if step := attempt():
                     return step
             except Unproved as error:
+                del self._met[start:]
                 if needed is None and error.condition and error.condition.op != "eq" and error.condition.free:
                     needed = error.condition
         hint = (

@@ -141,7 +141,11 @@ def _drop_zeros(body: Body, middle: Term, last: bool) -> Theorem:
 def _guesses(series: Series, n: Form | None, a: list[Form], b: list[Form]) -> Iterator[Guess]:
     ring, z, signs = series.ring, series.z, series.context.signs
     if n is not None and not a:
-        y = ring.mul([ring.denominator(z), Form(fmpq(z.scale.q))])
+        below = ring.denominator(z).scaled(int(z.scale.q))
+        roots = {
+            base: e for base, e in z.powers.items() if base.value and base.value.factors.keys() & below.factors.keys()
+        }
+        y = ring.div(below, Form(fmpq(1), {}, roots))
         y = y.scaled(-1) if y.plain and not signs.of_form(y) & POSITIVE else y
         yield "binomial", (n, ring.mul((z, y)).scaled(-1), y)
     elif n is not None:

@@ -21,7 +21,7 @@ from symbayes.kernel.algebra.gammas import Gammas
 from symbayes.kernel.algebra.rational import Arithmetic
 from symbayes.kernel.algebra.ring import NOUGHT, UNITY, Atom, Base, Factor, Form, constant
 from symbayes.kernel.errors import TooLarge, Unproved
-from symbayes.kernel.signs.sets import ANY, NEGATIVE, NONZERO, NULL, POSITIVE
+from symbayes.kernel.signs.sets import ANY, NEGATIVE, NONNEGATIVE, NONZERO, NULL, POSITIVE
 from symbayes.kernel.terms import FUNCTIONS, PI, Term, apply, num, subterms
 
 if TYPE_CHECKING:
@@ -177,7 +177,7 @@ class Normal(Arithmetic):
         if base is None:
             ring, form = self.ring, Form(fmpq(1), {factor: 1})
             term, sign = ring.factor_term(factor), self.sign(form)
-            if not sign & NEGATIVE:
+            if not sign & NEGATIVE or self._is_gamma_from_zero(factor):
                 base = ring.base((factor, 1), term, form)
             elif not sign & POSITIVE:
                 base = ring.base((factor, -1), -term, form.scaled(-1))
@@ -186,6 +186,13 @@ class Normal(Arithmetic):
                 base = ring.base((factor, 0), apply("Abs", term), ring.mul((unknown, form)))
             self._bases[factor] = base
         return base
+
+    def _is_gamma_from_zero(self, factor: Factor) -> bool:
+        """Whether this is gamma(x) with x >= 0. Near 0 it is gamma(x + 1)/x, so it has the sign held for x."""
+        if not isinstance(factor, Atom) or factor.kind != "gamma":
+            return False
+        x = factor.of[0]
+        return x.plain and list(x.factors.values()) == [1] and self.sign(x) == NONNEGATIVE
 
     def _sign_atom(self, key: Hashable, term: Term) -> Form:
         return Form(fmpq(1), {}, {self.ring.base(("sign", key), term, UNITY, True): _HALF})

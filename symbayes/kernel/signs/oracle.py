@@ -60,6 +60,17 @@ class Signs:
             self.constraints += self._read(fact)
             for cache in (self._factors, self._searched, self._ranges, self._local, self._terms):
                 cache.clear()
+        # A fact that ties a function to its own argument makes their signs depend on each other. They are worked out
+        # now, in a fixed order, so that no later answer depends on which question came first.
+        tied = polynomials.variables(m for poly, _ in self.constraints if len(poly) > 2 or 0 not in poly for m in poly)
+        atoms = [self.ring.atoms[v] for v in tied]
+        names = {atom.term.value for atom in atoms if atom.term.op == "sym"}
+        functions_of_names = [atom for atom in atoms if atom.term.args and not names.isdisjoint(atom.free)]
+        for atom in sorted(functions_of_names, key=lambda atom: repr(atom.term)):
+            if BINDERS.isdisjoint(atom.term.ops):
+                self.about(atom)
+                for cache in (self._factors, self._searched, self._ranges, self._terms):
+                    cache.clear()
 
     def _read(self, fact: Term) -> list[Constraint]:
         form, ring = self.rational.form, self.ring

@@ -44,6 +44,9 @@ def decide(rule, **options):
         (lambda: decide(lambda n, s: s / n, n=2), "fails at n = 0, s = 0"),
         (lambda: decide(lambda n, s: n + 0.5, n=3), "gives 3/2"),
         (lambda: decide(lambda n, s: 0.1 * 3, n=2), "rounded float"),
+        (lambda: decide(lambda n, s: 0.25 if n == 10 and s / n == 0.1 else 0.5, n=11), "n = 10, s = 1: it gave 0.25"),
+        (lambda: decide(lambda history: 0.5, n=2), "fails at n = 0, s = 0.*argument"),
+        (lambda: decide(lambda n, s: [0.5][n], n=2), "fails at n = 1, s = 0"),
         (lambda: decide({"R": "1/2", "G": "1/3"}), "sum to 1"),
         (lambda: sb.JointTable({"01": "1/2", "10": "1/3"}), "sum to 5/6, not 1"),
         (lambda: sb.JointTable({"0": 0.333, "1": 0.666}), "read exactly"),
@@ -83,6 +86,12 @@ def decide(rule, **options):
         (lambda: sb.expectation(URN, "t[2]", given="s = 1", n=2, equals="s/n"), "depends on the trials"),
         (lambda: sb.expectation(URN, "t[2]", equals="t[1]"), "depends on the trials"),
         (lambda: sb.probability(sb.PolyaUrn("n", 1), "1", n=3, equals="n/(n + 1)"), "rename"),
+        (
+            lambda: sb.same_law(
+                sb.PredictiveRule("a*Abs(s-1)/(Abs(s-1) + a*(n-s)^2)"), sb.PredictiveRule("a"), assume="0 <= a <= 1"
+            ),
+            "undefined at n = 1, s = 1",
+        ),
         (
             lambda: sb.probability(
                 sb.PredictiveRule("a*0^s/(0^s + a*0^n + a*(n-s))"), "s < 3", n=3, assume="0 <= a <= 1"

@@ -6,6 +6,7 @@ import contextlib
 from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from numbers import Real
 from typing import Any
 
 from symbayes.kernel.build import eq
@@ -97,12 +98,12 @@ class FunctionRule(Trials):
             found = self._call(state, int)
             if any(isinstance(chance, float) for chance in found):
                 with contextlib.suppress(TypeError):  # with fractions for arguments, `/` is exact
-                    found = self._call(state, Fraction)
+                    found = list(map(_agreeing, found, self._call(state, Fraction)))
             for chance in found:
                 if isinstance(chance, float) and len(Decimal(str(chance)).as_tuple().digits) > _TYPED_DIGITS:
                     raise InputError(f"it gave the rounded float {chance}: compute with fractions.Fraction")
             return tuple(map(reader.expression, found))
-        except (ArithmeticError, InputError) as error:
+        except Exception as error:  # the caller's own code may raise anything
             raise InputError(f"the function fails at {where}: {error}") from error
 
     def _call(self, state: tuple[int, ...], number: Callable[[int], Any]) -> list[Any]:
@@ -123,6 +124,15 @@ class FunctionRule(Trials):
 
     def describe(self) -> Text:
         return ("the function's rule",)
+
+
+def _agreeing(plain: Any, exact: Any) -> Any:
+    """The value from fractions. A test such as s/n >= 0.1 can send floats and fractions down different branches."""
+    if isinstance(plain, Real) and isinstance(exact, Real) and abs(float(plain) - float(exact)) > 10**-_TYPED_DIGITS:
+        raise InputError(
+            f"it gave {plain} for int arguments but {exact} for fractions: compute with fractions.Fraction"
+        )
+    return exact
 
 
 def _is_zero(chance: Term) -> bool:

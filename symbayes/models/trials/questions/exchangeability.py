@@ -99,7 +99,8 @@ def extent(model: Trials, n: int | None) -> str:
 def refuted(exact: Exact, mismatch: Mismatch, n: int | None, decide: Any) -> Verdict:
     """The refutation, with the parameters for which the statement holds. A rule that is no law at all is refused."""
     verdict = refutation(exact, mismatch)
-    exact.ledger.choose(lambda: refuse_unsound(exact.assuming(), (mismatch.left.model, mismatch.right.model), n))
+    models = mismatch.left.model, mismatch.right.model
+    exact.ledger.choose(lambda: refuse_unsound(exact.assuming(), models, n, mismatch.witness))
     mark = len(exact.ledger.findings)
     found = provisos(exact, mismatch, decide)
     remark = (" ", *exact.ledger.findings.pop().text) if len(exact.ledger.findings) > mark else ()
@@ -148,7 +149,9 @@ def _for_classes(
     rows = model.rows_for(length)
     things = "partitions" if isinstance(model, PitmanYor) else "sequences"
     every = f"all {rows:,}" if length <= 20 and rows < 10**6 * 2 else "all the"
-    return (f"Among {every} {things} of {length} trials, any two with {summary} are equally likely.",)
+    return (
+        f"Among {every} {things} of {length} trial{'s' * (length > 1)}, any two with {summary} are equally likely.",
+    )
 
 
 def _show_classes(exact: Exact, model: Trials, classes: dict[Any, Side]) -> None:

@@ -7,22 +7,25 @@ from contextlib import suppress
 
 from symbayes.kernel.errors import InputError, OutOfTime, Unproved
 from symbayes.models.trials.base import Trials
-from symbayes.models.trials.exact import Exact
+from symbayes.models.trials.exact import Exact, Point
 from symbayes.models.trials.functions import ListedRule
 from symbayes.models.trials.letters import Counts
 from symbayes.models.trials.rules import PredictiveRule, every_state, names_in
 
 _NEAR = 24  # every state is visited this far, for two letters
+_AT_WITNESS = 6  # the same for a rule with parameters, at their values in the refutation
 _FAR = 4096
 
 
-def refuse_unsound(exact: Exact, models: Sequence[Trials], n: int | None) -> None:
+def refuse_unsound(exact: Exact, models: Sequence[Trials], n: int | None, witness: Point) -> None:
     """Raise `InputError` if a state is reached, within n trials, at which a rule's chances are no law."""
     for rule in models[: 1 if models[0] is models[1] else 2]:
         with suppress(Unproved, OutOfTime):
             if isinstance(rule, ListedRule) and not rule.parameters:
                 rule.visit(exact, rule.length or 0)
             elif isinstance(rule, PredictiveRule) and not rule.is_sound(exact):
+                if rule.parameters:
+                    rule.visit(exact.at(witness, rule.parameters), min(n or _AT_WITNESS, _AT_WITNESS))
                 _search(exact, rule, min(n or _FAR, _FAR))
 
 

@@ -19,12 +19,12 @@ def test_entry_agrees_with_numerical_evaluation(name, slopes):
     rng, names = random.Random(name), [f"p{j}" for j in range(TABLE[name].size)]
     symbols = tuple(map(sym, names))
     conditions = TABLE[name].state(sym("x"), *symbols)[2]
-    general = table(Context.empty().assume(*conditions), name, symbols, *slopes)
+    general = table(Context.empty().assume(*conditions), name, symbols, "x", *slopes)
     audit = Audit(rng, points=1, budget=20_000)
     for _ in range(4 if slopes else 10):
         audit.holds(general.claim, conditions)
         point = draw(names, conditions, rng)  # numbers take other branches of an entry than names do
-        audit.holds(table(Context.empty(), name, tuple(num(point[each]) for each in names), *slopes).claim, ())
+        audit.holds(table(Context.empty(), name, tuple(num(point[each]) for each in names), "x", *slopes).claim, ())
     assert audit.tally["claim", "confirmed"] >= (4 if slopes else 10)
 
 

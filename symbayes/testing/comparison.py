@@ -67,8 +67,8 @@ def compare(
     `arguments` names what `code` takes, in order; by default, those are the names in its signature.
     With `log`, the code returns the logarithm. A point passes if the error is at most `atol + rtol * |exact|`.
     """
-    if points < 1 or not (rtol >= 0 and atol >= 0):
-        raise InputError("a comparison needs at least one point, and tolerances that are not negative")
+    if points < 1 or not (0 <= rtol < math.inf and 0 <= atol < math.inf):
+        raise InputError("a comparison needs at least one point, and finite tolerances that are not negative")
     names, keywords = _names(code, arguments)
     formula, facts = _problem(exact, assume, names)
     formula = apply("log", formula) if log else formula
@@ -154,9 +154,11 @@ def _floated(value: Fraction | list[Fraction], whole: bool) -> Any:
 def _called(code: Callable[..., Any], inputs: dict[str, Any], keywords: set[str]) -> float | Exception:
     copies = {name: list(value) if isinstance(value, list) else value for name, value in inputs.items()}
     try:
-        return float(
-            code(*[v for name, v in copies.items() if name not in keywords], **{k: copies[k] for k in keywords})
-        )
+        got = code(*[v for name, v in copies.items() if name not in keywords], **{k: copies[k] for k in keywords})
+        # `float` would read a string, and drop the imaginary part of a NumPy number.
+        if isinstance(got, str | bytes) or getattr(got, "imag", 0) != 0:
+            raise TypeError(f"its result {got!r} is not a real number")
+        return float(got)
     except Exception as error:
         return error
 

@@ -6,7 +6,7 @@ Every coordinate is a float or an integer exactly, so that code and formula get 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from itertools import product
 from random import Random
@@ -39,17 +39,19 @@ class Region:
 
     def points(self, count: int, seed: int) -> Iterator[Point]:
         """Up to `count` distinct points. The first half have every coordinate at an edge or a simple value."""
-        random, seen = Random(seed), set[str]()
+        random, seen, typical = Random(seed), set[str](), False
         for attempt in range(ATTEMPTS * count):
             edges = 1.0 if len(seen) < count // 2 and attempt < 3 * count else random.choice((0, 0, 0.4))
             point = self._draw(random, edges)
+            typical |= point is not None and not edges
             if point is not None and (key := repr(sorted(point.items()))) not in seen:
                 seen.add(key)
                 yield point
                 if len(seen) == count:
                     return
-        if not seen:
-            raise InputError(f"no point was found at which {', '.join(show_conditions(self.facts))}")
+        if not typical:  # a few special points, such as 0 and 1, would pass much wrong code
+            where = f"at which {', '.join(show_conditions(self.facts))}"
+            raise InputError(f"only special points were found {where}" if seen else f"no point was found {where}")
 
     def _draw(self, random: Random, edges: float) -> Point | None:
         point: Point = {}
@@ -61,6 +63,9 @@ class Region:
             for name in self.data:
                 size = self._length(name, point)
                 point[name] = [_value(f"#{name}", entry_facts, point, random, edges) for _ in range(size)]
+                for fact in plain:
+                    if fact.op == "eq" and size and fact.free <= {*self.symbols, f"{name}[]"} and "data" in fact.ops:
+                        point[name] = _fitted(fact, name, point)
             return point if all(_holds(fact, point) for fact in self._ground(point)) else None
         except (Undefined, Unproved):
             return None
@@ -123,7 +128,7 @@ def _value(name: str, facts: Sequence[Term], point: Point, random: Random, edges
             continue
         if fact.op == "member" and fact.args[0] is x:
             return _exact(random.choice(fact.args[1:]), point)
-        if fact.op in RELATIONS - {"ne"} and (line := _line(fact, name, point)):
+        if fact.op in RELATIONS - {"ne"} and (line := _line(fact, lambda value: {**point, name: value})):
             root, slope = line
             if fact.op == "eq":
                 return Fraction(float(root))
@@ -144,10 +149,21 @@ def _value(name: str, facts: Sequence[Term], point: Point, random: Random, edges
     return Fraction(round(drawn)) if whole else Fraction(round(drawn * 2**32), 2**32)
 
 
-def _line(fact: Term, name: str, point: Point) -> tuple[Fraction, Fraction] | None:
-    """Where the right side less the left is zero, and its slope, if it is linear in `name`."""
+def _fitted(fact: Term, name: str, point: Point) -> list[Fraction]:
+    """Data made to meet a linear equation, such as a total of 1: scaled, and then the last entry solved for."""
+    entries: list[Fraction] = point[name]
+    if (line := _line(fact, lambda scale: {**point, name: [scale * entry for entry in entries]})) and line[0] > 0:
+        whole = all(entry.denominator == 1 for entry in entries) and line[0] * max(map(abs, entries)) > 1
+        grid = 1 if whole else 2**32
+        entries = [Fraction(round(entry * line[0] * grid), grid) for entry in entries]
+    line = _line(fact, lambda last: {**point, name: [*entries[:-1], last]})
+    return [*entries[:-1], Fraction(float(line[0]))] if line else entries
+
+
+def _line(fact: Term, at: Callable[[Fraction], Point]) -> tuple[Fraction, Fraction] | None:
+    """Where the right side less the left is zero, and its slope, if it is linear along the points `at`."""
     try:
-        gaps = [_exact(fact.args[1] - fact.args[0], {**point, name: Fraction(x)}) for x in (0, 1, 3)]
+        gaps = [_exact(fact.args[1] - fact.args[0], at(Fraction(x))) for x in (0, 1, 3)]
     except (Undefined, Unproved):
         return None
     slope = gaps[1] - gaps[0]

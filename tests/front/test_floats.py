@@ -4,6 +4,7 @@ import math
 import statistics
 from pathlib import Path
 
+import numpy
 import pytest
 from scipy import stats
 
@@ -27,6 +28,23 @@ BINOMIAL = sb.Binomial("n", "p")
 )
 def test_right_code_passes(code, exact, options):
     assert sb.assert_matches(code, exact, **options).points >= 32
+
+
+@pytest.mark.parametrize("code", [str, lambda x: numpy.complex128(x, 1)])
+def test_a_result_that_is_not_a_real_number_fails(code):
+    assert sb.compare(code, "x", arguments="x").failures == 300
+
+
+@pytest.mark.parametrize("facts", ["w[i] > 0, Sum(w[i], (i,1,n)) = 1", "w[i] in Z, w[i] >= 0, Sum(w[i], (i,1,n)) = 20"])
+def test_data_are_drawn_with_a_given_total(facts):
+    exact, options = "Sum(w[i]^2, (i,1,n))", {"assume": f"n in Z, 1 <= n <= 6, {facts}", "arguments": "w"}
+    assert sb.assert_matches(lambda w: sum(x * x for x in w), exact, **options).points == 300
+    assert not sb.compare(lambda w: max(w) * sum(w), exact, **options)
+
+
+def test_a_few_special_points_are_not_a_pass():
+    with pytest.raises(sb.InputError, match="only special points"):
+        sb.compare(lambda x, y: x * y, "0", assume="x^2 + y^2 = 1", points=30)
 
 
 @pytest.mark.parametrize(

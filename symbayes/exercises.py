@@ -25,6 +25,7 @@ class Exercise:
     title: str
     expect: str | tuple[str, ...]
     function: Solver
+    hides: bool = False  # it took the name of an earlier exercise, which would then never be run
 
     @property
     def name(self) -> str:
@@ -39,6 +40,8 @@ class Exercise:
 
     def solve(self) -> Solution:
         __tracebackhide__ = True
+        if self.hides:
+            raise InputError(f"two exercises are named {self.function.__name__}, so only the last would be run")
         result = self.function()
         parts = tuple(result) if isinstance(result, Iterable) and not isinstance(result, str) else (result,)
         for part in parts:
@@ -99,13 +102,24 @@ def exercise(title: str, *, expect: str | Sequence[str] = "proved") -> Callable[
     for status in [expect] if isinstance(expect, str) else expect:
         if status not in ("proved", "refuted"):
             raise InputError(f'an exercise expects "proved" or "refuted", not {status!r}')
-    return lambda function: Exercise(title, expect if isinstance(expect, str) else tuple(expect), function)
+
+    def mark(function: Solver) -> Exercise:
+        earlier = getattr(function, "__globals__", {}).get(getattr(function, "__qualname__", ""))
+        hides = isinstance(earlier, Exercise) and earlier.function.__module__ == function.__module__
+        return Exercise(title, expect if isinstance(expect, str) else tuple(expect), function, hides)
+
+    return mark
 
 
 def load(paths: Iterable[Path]) -> list[Sheet]:
     """Run each file once, and collect the exercises that it defines."""
-    files = [file for path in paths for file in (exercise_files(path) if path.is_dir() else [path])]
-    return list(map(_sheet, {file.resolve(): file for file in files}.values()))
+    sheets: dict[Path, Sheet] = {}
+    for path in paths:
+        files = {file.resolve(): file for file in (exercise_files(path) if path.is_dir() else [path])}
+        sheets |= {place: _sheet(file) for place, file in files.items() if place not in sheets}
+        if not any(sheets[place].exercises for place in files):
+            raise InputError(f"there is no function marked @sb.exercise in {path}")
+    return list(sheets.values())
 
 
 def _sheet(file: Path) -> Sheet:
@@ -125,6 +139,7 @@ def running(file: Path) -> Iterator[None]:
     """Let a user's file import its neighbours, and turn what it raises into a message that names its line."""
     folder = str(file.parent.resolve())
     sys.path.append(folder)
+    known = set(sys.modules)
     try:
         with redirect_stdout(sys.stderr):  # what it prints must not land inside the report
             yield
@@ -136,3 +151,14 @@ def running(file: Path) -> Iterator[None]:
         raise InputError(f"{file}{f':{line}' if line else ''}: {kind}{cause}") from error
     finally:
         sys.path.remove(folder)
+        # Another folder's file may have neighbours of the same names, and must not get these.
+        added = sorted(sys.modules.keys() - known)
+        neighbours = {name for name in added if "." not in name and _is_in(sys.modules[name], Path(folder))}
+        for name in added:
+            if name.partition(".")[0] in neighbours:
+                del sys.modules[name]
+
+
+def _is_in(module: object, folder: Path) -> bool:
+    places = getattr(module, "__path__", None) or [getattr(module, "__file__", None) or ""]
+    return any(Path(place).parent == folder for place in places)

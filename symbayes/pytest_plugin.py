@@ -68,6 +68,8 @@ class ExerciseItem(pytest.Item):
             pytest.fail("\n".join(reports), pytrace=False)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        if excinfo.typename == "InputError" and all(entry.path != self.path for entry in excinfo.traceback):
+            return f"{self.path.name}: {excinfo.value}"  # no line of the exercise is at fault
         excinfo.traceback = excinfo.traceback.cut(path=self.path)
         return super().repr_failure(excinfo, style)
 

@@ -6,10 +6,10 @@ import gc
 import os
 import re
 import sys
-from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from symbayes.cli import COMMANDS
 from symbayes.cli.options import add_options, suggestion
@@ -57,13 +57,8 @@ def dispatch(words: Sequence[str]) -> int:
     parser = Parser(f"symbayes {name}", None, about, heading + examples, formatter_class=RawDescriptionHelpFormatter)
     command.configure(parser)
     add_options(parser, command.OPTIONS)
-    # A formula may begin with a minus sign; a space after it keeps argparse from taking it for an option.
-    args, extra = parser.parse_known_intermixed_args([f"{word} " if is_formula(word) else word for word in rest])
-    if extra:
-        options = re.findall(r"--\w[\w-]*", parser.format_help())
-        hint = suggestion(extra[0], options) if extra[0].startswith("-") else " (put a formula in quotes)"
-        parser.error(f"unexpected {extra[0]!r}{hint}")
-    check_destinations(args)
+    args = parsed(parser, rest)
+    check_destinations(args, name)
     with progress() as show:
         show("working (Ctrl-C stops)")
         report: Report = command.run(args)
@@ -71,8 +66,27 @@ def dispatch(words: Sequence[str]) -> int:
     return report.status
 
 
+def parsed(parser: Parser, words: Sequence[str]) -> Namespace:
+    """A formula may begin with a minus sign. A space before it keeps argparse from taking it for an option."""
+    hidden = {f" {word}": word for word in words if is_formula(word)}
+
+    def restored(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(restored, value))
+        return type(value)(hidden[str(value)]) if str(value) in hidden else value
+
+    args, extra = parser.parse_known_intermixed_args([f" {word}" if is_formula(word) else word for word in words])
+    if extra:
+        word, options = restored(extra[0]), re.findall(r"--\w[\w-]*", parser.format_help())
+        hint = suggestion(word, options) if re.match("--?[A-Za-z]", word) else " (put a formula in quotes)"
+        parser.error(f"unexpected {word!r}{hint}")
+    return Namespace(**{name: restored(value) for name, value in vars(args).items()})
+
+
 def is_formula(word: str) -> bool:
-    return re.match(r"-(?!-|o|n\d+$).*[-+*/^(=<>!]", word) is not None
+    """Whether a word that starts with a minus sign is mathematics, and not an option such as `-q` or `-oa/b.tex`."""
+    option = re.fullmatch(r"-[hq]|-[jn]\d*|-o(=.*|.*\.[A-Za-z]+)?|--.*", word, re.DOTALL)
+    return word.startswith("-") and not option
 
 
 def script() -> int:
@@ -99,6 +113,6 @@ def main(words: Sequence[str] | None = None) -> int:
     except Exception as error:  # Python's own status for a crash is 1, which would read as "refuted"
         if os.environ.get("SYMBAYES_DEBUG"):
             raise
-        message, status = f"internal error: {error!r} (SYMBAYES_DEBUG=1 shows the traceback)", CRASHED
+        message, status = f"internal error: {error!r:.300} (SYMBAYES_DEBUG=1 shows the traceback)", CRASHED
     print(f"symbayes: {message}", file=sys.stderr)
     return status

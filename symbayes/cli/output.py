@@ -6,6 +6,8 @@ import os
 import shutil
 import sys
 from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from symbayes.cli.report import Report
@@ -14,7 +16,7 @@ from symbayes.questions.verdict import Verdict
 from symbayes.render.formats import ENDINGS, Style, write
 
 
-def check_destinations(args: Namespace) -> None:
+def check_destinations(args: Namespace, command: str) -> None:
     """Settle the format, and refuse a file that cannot be written, before any long work."""
     files = [file for file in (args.output, args.certificate, args.plot) if file]
     for file in files:
@@ -27,7 +29,8 @@ def check_destinations(args: Namespace) -> None:
     values = [item for value in vars(args).values() for item in (value if isinstance(value, list) else [value])]
     inputs = [value for value in values if isinstance(value, str | Path) and all(value is not f for f in files)]
     for file in filter(Path.is_file, files):
-        if any(os.path.isfile(name) and file.samefile(name) for name in inputs):
+        read = [*inputs, *(_documents(args.paths, file) if command == "check" else ())]
+        if any(os.path.isfile(name) and file.samefile(name) for name in read):
             raise InputError(f"{file} is an input of this command, and would be overwritten")
     if args.output and not args.format:
         args.format = ENDINGS.get(args.output.suffix.lower())
@@ -37,6 +40,19 @@ def check_destinations(args: Namespace) -> None:
         from symbayes.render.plots import picture_format
 
         picture_format(args.plot)
+
+
+def _documents(paths: Sequence[Path], file: Path) -> Iterator[Path]:
+    """What `check` reads without its being named: the file if a folder holds it, and whatever a document inputs."""
+    from symbayes.notes import SUFFIXES
+    from symbayes.notes.sources import Source
+
+    for path in paths if file.suffix.lower() in SUFFIXES else ():
+        if path.is_dir() and file.resolve().is_relative_to(path.resolve()):
+            yield file
+        elif path.suffix.lower() == file.suffix.lower() == ".tex":
+            with suppress(InputError):  # which `check` itself reports
+                yield from map(Path, dict.fromkeys(token.place.file for token in Source(path).tokens()))
 
 
 def deliver(report: Report, args: Namespace) -> None:
@@ -56,7 +72,7 @@ def deliver(report: Report, args: Namespace) -> None:
         text = dumps(report.data, args.detail)
     else:
         text = write(report.blocks, args.format or "text", style, report.title)
-    files = {} if on_screen else {args.output: text.encode()}
+    files = {} if on_screen else {args.output: text.encode(errors="replace")}
     verdicts = [report.certified] if isinstance(report.certified, Verdict) else report.certified or ()
     if args.certificate and verdicts and all(verdict.status != "undecided" for verdict in verdicts):
         import json
@@ -72,7 +88,8 @@ def deliver(report: Report, args: Namespace) -> None:
     for file, content in files.items():
         save(file, content)
     if on_screen:
-        print(text, end="", flush=True)
+        encoding = sys.stdout.encoding or "utf-8"
+        print(text.encode(encoding, "backslashreplace").decode(encoding), end="", flush=True)
     elif sys.stderr.isatty():  # or a refutation would pass unseen
         ending = {1: ", which holds a refutation", 3: ", which holds something undecided"}.get(report.status, "")
         print(f"wrote {args.output}{ending}", file=sys.stderr)

@@ -20,7 +20,6 @@ from symbayes.cli.progress import progress
 from symbayes.cli.report import EXIT, Report
 from symbayes.discovery import bundled
 from symbayes.exercises import Sheet, Solution
-from symbayes.kernel.errors import InputError
 from symbayes.render.document import Block, Box, Heading, Paragraph, Status, Strong, Table, Words
 from symbayes.render.prose import remarks, typeset
 
@@ -35,8 +34,6 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> Report:
     sheets = exercises.load(args.paths or [bundled()])
     waiting = [(sheet, exercise) for sheet in sheets for exercise in sheet.exercises]
-    if not waiting:
-        raise InputError(f"there is no function marked @sb.exercise in {', '.join(map(str, args.paths))}")
     solved: list[tuple[Sheet, Solution]] = []
     with progress() as show:
         for place, (sheet, exercise) in enumerate(waiting, 1):

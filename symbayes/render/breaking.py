@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from symbayes.syntax.latex import latex
 
 INDENT = 3.5  # ems for a relation sign, or for a continuation's indent and its multiplication sign
 _SPACES = (" ", r"\,", r"\!", r"\quad")
+_DERIVATIVE = re.compile(r"\\frac\{(d|\\partial)(\^\{\d+\})?\}\{\1 ")  # it acts on what follows, and is no factor
 _NEVER, _DIGIT, _FORCED, _PRODUCT, _SUM, _DEPTH, _LINE = 1e9, 400, 2000, 6, 2, 10, 15
 
 
@@ -161,7 +163,7 @@ def _break(last: Atom | None, atom: Atom, spaced: bool) -> tuple[float, str]:
         return _SUM, "{}"
     if atom.head.isdigit() and last.head.isdigit():
         return _DIGIT, ""
-    if last.head in OPERATOR or (atom.head == "d" and spaced):
+    if last.head in OPERATOR or _DERIVATIVE.match(last.source) or (atom.head == "d" and spaced):
         return _DIGIT, ""
     if atom.head in (")", ",", ".", "!", "'", "/", r"\}") or not (spaced or last.head == ")" or last.tail):
         return _FORCED, ""

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from symbayes.kernel.build import eq, le, minus, opposite, plus
-from symbayes.kernel.terms import RELATIONS, Term, data, make, sym
+from symbayes.kernel.terms import RELATIONS, Term, bind, body_at, data, make, sym
 from symbayes.kernel.theorem import Theorem
 from symbayes.render.abbreviations import Definition, partial_sums, unused
-from symbayes.render.document import Block, Inline, Paragraph, Steps, Strong
+from symbayes.render.document import Block, Formula, Inline, Paragraph, Steps, Strong
 from symbayes.render.lines import Typesetter
 from symbayes.render.moves import ALGEBRA, Move, backwards, moves, side
 from symbayes.render.polish import solved
@@ -193,8 +193,11 @@ class Derivation:
         for step, base in enumerate(bases):
             yield from opened([Strong("Base."), " For ", eq(n, plus(start, step)), ","], self.proof(base))
         known = listed([[plus(m, step)] for step in range(len(bases))])
-        step_words = [Strong("Step."), " Suppose that the claim holds at ", *known, ", where ", le(start, m)]
-        yield from opened([*step_words, " is an integer. Then"], self.proof(advance))
+        where: list[Inline] = [le(start, m), " is an integer"]
+        if any(_limits(fact, n) for fact in theorem.context.facts):  # then the step may fail beyond n
+            where += [" and ", Formula((plus(m, len(bases)), "le", n))]
+        step_words = [Strong("Step."), " Suppose that the claim holds at ", *known, ", where ", *where, ". Then"]
+        yield from opened(step_words, self.proof(advance))
 
     def _names(self, claim: Term, n: Term, m: Term) -> Iterator[Block]:
         """Names for a running total and for each long side, which the base and the step would otherwise repeat."""
@@ -209,12 +212,20 @@ class Derivation:
         binder, name, partial, base, advance = theorem.inputs
         k, (low, high) = sym(name), binder.args[1:]
         whole, part = ("sum", "term") if binder.op == "Sum" else ("product", "factor")
-        yield from self.say(f"The induction shows that the {whole} up to ", k, " is ", partial, ".")
+        index = unused("jilr", [binder, partial, k, *self.written, *advance.context.facts]) or f"{name}_0"
+        upto = bind(binder.op, index, body_at(binder, sym(index)), low, k)
+        within = make("and", (le(low, k), le(k, high)))
+        result = eq(upto, self.type.neat(partial, advance.context.facts))
+        yield from self.say("Induction on the integer ", k, " shows that for ", within, ", ", result, ".")
         empty: list[Inline] = [Strong("Base."), " At ", eq(k, minus(low, 1)), f" the {whole} is empty, and"]
         yield from opened(empty, self.proof(base))
-        within = make("and", (le(low, k), le(k, high)))
-        words: list[Inline] = [Strong("Step."), " Let ", k, " be an integer with ", within, f". With one more {part},"]
-        yield from opened(words, self.proof(advance))
+        yield from opened([Strong("Step."), f" With one more {part},"], self.proof(advance))
+
+
+def _limits(fact: Term, n: Term) -> bool:
+    """Whether a fact says more about n than that it is an integer with some lower bound."""
+    plain = fact.op in ("integer", "le", "lt") and fact.args[-1] is n
+    return any(n.value in part.free for part in (fact.args[:-1] if plain else (fact,)))
 
 
 def _narrowed(facts: Sequence[Term], fact: Term) -> list[Term]:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Mapping
+import sys
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from symbayes.kernel.terms import Term
 from symbayes.questions.verdict import Verdict
-from symbayes.render.document import Steps
+from symbayes.render.document import Paragraph, Steps, Words
+from symbayes.render.formats import Style, write
 from symbayes.render.verdicts import working
 from symbayes.syntax.text import sentence, show, show_conditions
 
@@ -33,7 +35,6 @@ def plain(value: Any, detail: bool) -> Any:
 
 
 def fields(verdict: Verdict, detail: bool) -> dict[str, Any]:
-    displays = [block for block in working(verdict, detail) if isinstance(block, Steps)]
     return {
         "status": verdict.status,
         "reason": verdict.reason,
@@ -44,14 +45,21 @@ def fields(verdict: Verdict, detail: bool) -> dict[str, Any]:
         "undefined": verdict.undefined,
         "provided": verdict.provided,
         "sequences": verdict.sequences,
-        "derivation": [
-            [{**line._asdict(), "reason": sentence(tuple(_spoken(line.reason)))} for line in display.lines]
-            for display in displays
-        ],
+        "derivation": list(_displays(verdict, detail)),
     }
 
 
-def _spoken(words: Any) -> list[Any]:
-    return [
-        piece if isinstance(piece, str | Term) else piece[0] for piece in ([words] if isinstance(words, str) else words)
-    ]
+def _displays(verdict: Verdict, detail: bool) -> Iterator[list[dict[str, Any]]]:
+    """Each display's lines. The first brings the sentences before it, which hold its case and its abbreviations."""
+    before: list[str] = []
+    for block in working(verdict, detail):
+        if isinstance(block, Paragraph):
+            before.append(_spoken(block.words))
+        elif isinstance(block, Steps):
+            first, *rest = ({**line._asdict(), "reason": _spoken(line.reason)} for line in block.lines)
+            yield [{"intro": " ".join(before), **first}, *rest]
+            before = []
+
+
+def _spoken(words: Words) -> str:
+    return write([Paragraph(words)], "text", Style(width=sys.maxsize, unicode=False)).strip()

@@ -13,6 +13,7 @@ _LAYOUT = frozenset(
     "accent accentunder columnalign displaystyle form largeop linethickness lspace mathvariant maxsize minsize "
     "movablelimits rspace scriptlevel stretchy symmetric width".split()
 )
+_SCRIPTS = {"msup": 1, "msub": 1, "msubsup": 2}
 
 
 def mathml(tex: str, display: bool = False) -> str:
@@ -26,6 +27,9 @@ def mathml(tex: str, display: bool = False) -> str:
 def _written(node: Element) -> str:
     tag, text = node.tag, unescape(node.text or "")
     attributes = {name: value for name, value in node.attrib.items() if name in _LAYOUT}
+    if tag == "munder" and node[-1].text and unescape(node[-1].text) == "―":
+        # The font does not stretch this bar, and a short one would turn a falling factorial's + into ±.
+        return f'<mrow style="border-bottom: 0.06em solid; padding-bottom: 0.1em">{_written(node[0])}</mrow>'
     if text == "∞":
         tag = "mi"
     if tag == "msub" and node[0].text == "lim":
@@ -39,4 +43,7 @@ def _written(node: Element) -> str:
     if tag == "mo" and text in ("(", ")", "[", "]", "|", "/") and "minsize" not in attributes:
         attributes.setdefault("stretchy", "false")
     written = "".join(f' {name}="{escape(value)}"' for name, value in attributes.items())
-    return f"<{tag}{written}>{escape(text)}{''.join(map(_written, node))}</{tag}>"
+    children = list(map(_written, node))
+    if (scripts := _SCRIPTS.get(tag)) and len(children) > scripts + 1:  # the converter leaves a binomial in pieces
+        children[:-scripts] = [f"<mrow>{''.join(children[:-scripts])}</mrow>"]
+    return f"<{tag}{written}>{escape(text)}{''.join(children)}</{tag}>"

@@ -64,7 +64,8 @@ class Writer(BaseWriter):
         return pretty(term) if self.style.unicode else show(term)
 
     def sign(self, relation: str) -> str:
-        return RELATIONS[relation.rstrip("?")][1 if self.style.unicode else 2] if relation else ""
+        doubt = "?" * relation.endswith("?")
+        return doubt + RELATIONS[relation.rstrip("?")][1 if self.style.unicode else 2]
 
     def inline(self, piece: Inline) -> str:
         match piece:

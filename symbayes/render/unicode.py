@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from symbayes.kernel.terms import Term, make, sym
-from symbayes.syntax.layout import POWER, PRODUCT, derivative_order, spelled_out
+from symbayes.syntax.layout import ATOM, POWER, PRODUCT, derivative_order, spelled_out
 from symbayes.syntax.text import show
 from symbayes.syntax.tokens import GREEK
 
@@ -52,13 +52,14 @@ def _symbolic(term: Term, last: bool) -> Term:
         return sym(f"{_name(term.value)}[{','.join(map(_tight, args))}]")
     if op == "pow":
         base = sym(f"({_shown(args[0])})") if args[0].op == "sqrt" else _symbolic(args[0], last=False)
-        return base ** sym(_tight(args[1], POWER + 1, last=False))
+        return base ** sym(_tight(args[1], ATOM, last=False))
     if op in _OPEN_ENDED or op == "Integral":
         return sym(_operator(term) if last else f"({_operator(term)})")
     if op == "Abs":
         return sym(f"|{_shown(args[0])}|")
     closed = op not in ("mul", "div", "factorial", "neg")
-    inner = tuple(_symbolic(arg, closed or (last and op in ("mul", "neg") and arg is args[-1])) for arg in args)
+    final = len(args) - 1 if last and op in ("mul", "neg") else None
+    inner = tuple(_symbolic(arg, closed or place == final) for place, arg in enumerate(args))
     if op == "mul" and any(factor.op == "div" for factor in inner[:-1]):  # a/b · c, set apart from a/(b·c)
         return make("mul", (sym(" · ".join(show(factor, PRODUCT) for factor in inner)), sym(_GONE)))
     if op == "call":

@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import groupby
 
-from symbayes.kernel.terms import PROPOSITIONS, Term, apply, sym
+from symbayes.kernel.terms import PROPOSITIONS, Term, apply, subterms, sym
 from symbayes.questions.verdict import Finding, Verdict
 from symbayes.render.abbreviations import Definition, abbreviate, means
 from symbayes.render.derivation import Derivation
-from symbayes.render.document import Block, Formula, Inline, Paragraph, Status, Steps, Strong
+from symbayes.render.document import Block, Code, Formula, Inline, Paragraph, Status, Steps, Strong
 from symbayes.render.prose import conditions, flowing, joined, lines_of, listed, opened, paragraphs, typeset
 from symbayes.render.reasons import GAMMA, marked
+from symbayes.syntax.latex import latex
+from symbayes.syntax.text import show
 
 _NOTATION = (("rf", "xk", "rising factorial"), ("ff", "xk", "falling factorial"), ("digamma", "x", "digamma function"))
 
@@ -22,7 +24,7 @@ def verdict_blocks(verdict: Verdict, detail: bool) -> Iterator[Block]:
     body = flowing(_findings(verdict, derivation))
     why: list[Inline] = list(verdict.why)
     if why and isinstance(why[0], str) and why[0].startswith("Proved: "):
-        why[:1] = typeset(marked(why[0].removeprefix("Proved: ")))
+        why[:1] = typeset(marked(_as_printed(why[0].removeprefix("Proved: "), body)))
     match verdict.statement, body:
         case [Term()], [Steps([_]) | Paragraph(["Both sides are ", *_])] if verdict.status == "proved":
             # The one line would only repeat the claim, so the outcome gives its reason.
@@ -38,7 +40,25 @@ def verdict_blocks(verdict: Verdict, detail: bool) -> Iterator[Block]:
         case _:
             yield from body
     yield from _notation(verdict, body)
+    yield from _lookalikes(verdict)
     yield from opened([Status(verdict.status, f"{verdict.status.capitalize()}:")], paragraphs(why))
+
+
+def _as_printed(reasons: str, body: list[Block]) -> str:
+    """The outcome's list of reasons, less the gamma function if each line that used it has a sharper reason."""
+    lines = [line for block in body if isinstance(block, Steps) for line in block.lines]
+    sharpened = lines[1:] and not any(GAMMA in str(word) for line in lines for word in line.reason)
+    return reasons.replace(f"; {GAMMA}", "") if sharpened else reasons
+
+
+def _lookalikes(verdict: Verdict) -> Iterator[Block]:
+    """A warning for names such as mu0 and mu_0, which would make a false claim look true."""
+    stated = [word for word in (*verdict.statement, *verdict.conditions) if isinstance(word, Term)]
+    names: dict[str, list[Term]] = {}
+    for name in dict.fromkeys(node for term in stated for node in subterms(term) if node.op in ("sym", "data")):
+        names.setdefault(latex(name), []).append(name)
+    for alike in (sorted(map(show, group)) for group in names.values() if group[1:]):
+        yield Paragraph([*listed([[Code(name)] for name in alike]), " are different names, though typeset alike."])
 
 
 def working(verdict: Verdict, detail: bool) -> Iterator[Block]:

@@ -20,6 +20,8 @@ HEAD = "import symbayes as sb\n"
     [
         (("prove", *MEAN), 0, "proved:"),
         (("prove", "-x^2 <= 0"), 0, "proved:"),
+        (("prove", "-omega^2 <= 0", "--assume", "-h<0"), 0, "proved:"),
+        (("evaluate", "-pi"), 0, "value: -pi"),
         (("prove", "--assume", "-1<x", "-x<1"), 0, "proved:"),
         (("prove", "sqrt(x^2) = x"), 1, "at x = -1, the left side is 1 and the right side is -1"),
         (("prove", *MEAN, "--timeout", "1e-9"), 3, "undecided:"),
@@ -37,6 +39,7 @@ def test_the_status_follows_the_verdict(cli, words, status, said):
     ("words", "said"),
     [
         (("prove", "x +* 2 = 1"), "column 4"),
+        (("prove", "-x +* 2 = 1"), "column 5"),
         (("prove", "x = x", "--assume", "x > 1, x < 0"), "contradict"),
         (("prove",), "required: claim"),
         (("prove", "x", "=", "x"), "in quotes"),
@@ -95,6 +98,22 @@ def test_an_input_is_not_overwritten(cli):
     assert Path("notes.md").read_text() == "$$x + x = 2x$$"
 
 
+def test_a_document_that_is_reached_indirectly_is_not_overwritten(cli):
+    Path("paper").mkdir()
+    Path("paper/main.tex").write_text(r"\input{part}")
+    Path("paper/part.tex").write_text("$$x + x = 2x$$")
+    for source in ("paper", "paper/main.tex"):
+        assert "would be overwritten" in cli("check", source, "-o", "paper/part.tex").err
+    assert Path("paper/part.tex").read_text() == "$$x + x = 2x$$"
+    assert [cli("check", "paper", "-o", "paper/report.html").status for _ in range(2)] == [0, 0]
+
+
+def test_text_that_the_output_cannot_encode_is_escaped(tmp_path):
+    (tmp_path / "sheet.py").write_text(f'{HEAD}@sb.exercise("Pólya")\ndef one(): return sb.prove("1 = 1")', "utf-8")
+    command = [sys.executable, "-m", "symbayes", "verify", tmp_path]
+    assert rb"P\xf3lya" in subprocess.check_output(command, env={**os.environ, "PYTHONIOENCODING": "ascii"})
+
+
 def test_colour_only_where_wanted(cli):
     assert "\x1b" not in cli("prove", "x = x").out
     assert "\x1b[1;32mproved" in cli("prove", "x = x", "--color", "always").out
@@ -120,6 +139,12 @@ def test_json_gives_exact_values(cli):
     assert data["status"] == "refuted" and data["witness"]["x"][0] != data["witness"]["x"][1]
     data = json.loads(cli("evaluate", "Integral(x^2, (x,0,1))", "--format=json").out)
     assert data["value"] == "1/3" == data["derivation"][0][-1]["right"]
+
+
+def test_json_says_which_case_a_display_holds_in(cli):
+    claim = "Integral(exp(-Abs(x) - Abs(z - x)), (x,-oo,oo)) = (1 + Abs(z))*exp(-Abs(z))"
+    displays = json.loads(cli("prove", claim, "--format=json").out)["derivation"]
+    assert [display[0]["intro"] for display in displays] == ["If z > 0, then", "If z <= 0, then"]
 
 
 @pytest.mark.parametrize(
@@ -155,6 +180,26 @@ def test_verify_takes_a_folder_in_order_and_runs_nothing_else(cli):
     Path("script.py").write_text("raise RuntimeError")
     data = json.loads(cli("verify", ".", "week2.py", "--format=json").out)
     assert [exercise["name"] for exercise in data["exercises"]] == ["week2", "week10"]
+
+
+def test_each_folder_gets_its_own_neighbours(cli):
+    for folder, claim in (("first", "x + x = 2*x"), ("second", "x + x = 3*x")):
+        Path(folder).mkdir()
+        Path(folder, "answers.py").write_text(f"CLAIM = {claim!r}")
+        Path(folder, "sheet.py").write_text(
+            f'{HEAD}import answers\n@sb.exercise("T")\ndef one(): return sb.prove(answers.CLAIM)'
+        )
+    data = json.loads(cli("verify", ".", "--format=json").out)
+    assert [exercise["status"] for exercise in data["exercises"]] == ["proved", "refuted"]
+
+
+def test_no_exercise_goes_unrun_in_silence(cli):
+    false, true = (f'@sb.exercise("T")\ndef one(): return sb.prove("1 = {k}")\n' for k in (2, 1))
+    Path("twice.py").write_text(HEAD + false + true)
+    Path("good.py").write_text(HEAD + true)
+    Path("unmarked.py").write_text(HEAD + false.partition("\n")[2])
+    assert "two exercises are named one" in cli("verify", "twice.py").err
+    assert "no function marked @sb.exercise in unmarked.py" in cli("verify", "good.py", "unmarked.py").err
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")

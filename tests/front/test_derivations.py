@@ -6,7 +6,9 @@ After a change that is meant to alter them, `SYMBAYES_UPDATE=1 pytest tests/fron
 import json
 import os
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -14,10 +16,13 @@ import symbayes as sb
 from symbayes.kernel.terms import data, sym
 from symbayes.render import lines
 from symbayes.render.abbreviations import abbreviate
+from symbayes.render.breaking import broken
 from symbayes.render.document import Heading, Line, Paragraph, Steps, Table
 from symbayes.render.formats import Style, write
+from symbayes.render.mathml import mathml
 from symbayes.render.unicode import pretty
 from symbayes.render.verdicts import working
+from symbayes.syntax.latex import latex
 from symbayes.syntax.parse import parse_expression
 from symbayes.syntax.text import show
 
@@ -121,6 +126,37 @@ def test_detail_shows_more():
 def test_a_false_claim_is_not_printed_as_an_equation():
     tex = sb.prove("Sum(k, (k,1,n)) = n^2/2", assume=COUNT).latex()
     assert r"k \stackrel{?}{=} \frac{n^{2}}{2}" in tex and "$n = 1$" in tex
+    assert "√(x²) ?= x" in sb.prove("sqrt(x^2) = x").text()
+
+
+def test_names_that_look_alike_are_told_apart():
+    assert "mu0 and mu_0 are different names" in sb.prove("mu0 = mu_0").text()
+    assert "different names" not in sb.prove("mu0 = mu1").text()
+
+
+def test_an_induction_stops_where_the_assumptions_do():
+    claim = "Product(gamma(a - j/2), (j,0,2*n-1)) = Product(2^(2-2*a+2*j)*sqrt(pi)*gamma(2*a-2*j-1), (j,0,n-1))"
+    assert "m + 1 ≤ n" in sb.prove(claim, assume=f"{COUNT}, a > n", timeout=60).text()
+
+
+def test_a_telescoping_sum_says_which_sum_it_is():
+    assert "∑[j=1..k] j = k·(k + 1)/2" in sb.prove("Sum(k, (k,1,n)) >= n", assume="n in Z, n >= 1").text()
+
+
+def test_a_power_of_a_binomial_is_raised_in_mathml():
+    power = ElementTree.fromstring(mathml(r"\binom{n}{k}^{2}")).find(".//msup")
+    assert ["".join(part.itertext()) for part in power] == ["(nk)", "2"]
+
+
+def test_a_falling_factorial_is_underlined_throughout_in_mathml():
+    underlined = ElementTree.fromstring(mathml(r"n^{\underline{k+j}}")).find(".//mrow[@style]")
+    assert "".join(underlined.itertext()) == "k+j" and "border-bottom" in underlined.get("style")
+
+
+def test_a_derivative_is_not_broken_into_a_product():
+    tex = latex(parse_expression("a*b*c*f*Derivative(gamma(x + a + b), x)"))
+    for limit in range(7, 14):
+        assert not any(r"\partial x}" in a[-12:] and b.startswith(r"\times") for a, b in pairwise(broken(tex, limit)))
 
 
 @pytest.mark.parametrize(
@@ -187,6 +223,8 @@ def test_a_name_stands_only_for_its_meaning(term, shown):
         ("c/(a/b*d)", "c/(a/b · d)"),
         ("x^(2*k)", "x^(2·k)"),
         ("x^(2^k)", "x^(2^k)"),
+        ("x^(3!)", "x^(3!)"),
+        ("Sum(x[i], (i,1,n))*Sum(x[i], (i,1,n))", "(∑[i=1..n] x[i])·∑[i=1..n] x[i]"),
     ],
 )
 def test_terminal_mathematics_keeps_its_brackets(term, shown):

@@ -52,7 +52,8 @@ def prove(trial: Trial, pair: Pair) -> Proof:
         theorem = search.prove(root.assume(*facts), claim)
         return Proof(claim, tuple(facts), tuple(fact for fact in facts if fact in extra), method(theorem))
 
-    for extra in _domains(trial, root.assume(*stated), claim, needed, suggested, terms):
+    for domain in _domains(trial, root.assume(*stated), claim, needed, suggested, terms):
+        extra = [fact for fact in domain if not trial.narrows(fact)]
         try:
             proof = attempt(extra)
         except Unproved as error:
@@ -89,7 +90,7 @@ def _domains(
         existing = [eq(part, part) for part in _unsettled(stated.assume(*usual), claim) if _may_exist(trial, part)]
         if existing:
             yield usual + existing
-    if (found := list(search.provisos(stated.assume(*usual), claim))) and trial.looks_equal:
+    if trial.looks_equal and (found := list(search.provisos(stated.assume(*usual), claim))):
         facts = [*stated.facts, *usual, *found]
         if Sampler(terms, facts, stated.facts, trial.time_left).facts == facts:
             yield usual + found

@@ -89,12 +89,20 @@ def _hunches(trial: Trial) -> Iterator[tuple[Text, partial[Term]]]:
     ):
         gone = sorted(name for name in trial.sides[0][0].free - trial.sides[1][0].free if name[-1] not in "])")
         for values in product((1, 0), repeat=len(gone)) if 0 < len(gone) < 4 else ():
-            special = dict(zip(gone, map(num, values), strict=True))
-            words = apply("and", *(apply("eq", sym(name), value) for name, value in special.items()))
-            yield (words,), partial(substitute, values=special)
+            yield _setting(dict(zip(gone, map(num, values), strict=True)))
+    if lapsed := trial.knowledge.lapsed_values(trial.free, trial.at):
+        yield _setting(lapsed)
+    entries = [node for side in trial.sides for node in subterms(side[0]) if node.op == "data" and node.args == (ONE,)]
+    if entries and re.search(r"exchangeab|identical|i\.?i\.?d|symmetr", trial.at.before[-160:]):
+        yield ("every entry is the same as ", entries[0]), partial(rewrite, change=partial(_same_entry, entries[0]))
     yield from _summaries(trial) if trial.knowledge.mentions_summary else ()
     for base in (2, 10) if trial.knowledge.mentions_bits or not trial.free else ():
         yield (f"logarithms are to base {base}",), partial(rewrite, change=partial(_to_base, base))
+
+
+def _setting(values: dict[str, Term]) -> tuple[Text, partial[Term]]:
+    words = apply("and", *(apply("eq", sym(name), value) for name, value in values.items()))
+    return (words,), partial(substitute, values=values)
 
 
 def _summaries(trial: Trial) -> Iterator[tuple[Text, partial[Term]]]:
@@ -137,6 +145,10 @@ def _totals(trial: Trial) -> Iterator[Term]:
     for total in dict.fromkeys(_data_sums(trial)):
         if (letter := letter_of(total.args[0].value)) in _TOTALS:
             yield apply("eq", total, _TOTALS[letter])
+
+
+def _same_entry(entry: Term, node: Term) -> Term | None:
+    return entry if node.op == "data" and node.value == entry.value else None
 
 
 def _to_base(base: int, node: Term) -> Term | None:

@@ -24,6 +24,8 @@ from symbayes.syntax.tex.tokens import Unreadable
 
 EQUALITIES = ("=", DEFINED, PROPORTIONAL)
 _RECENT = 12  # entries under one name that are looked at, on each side of a step
+_CASE = re.compile(r"\b(for|setting|taking|case|example)\b[^.;:]{0,24}$")
+_GENERAL = re.compile(r"\bin general\b|\bgeneral case|more generally|\bfor (an )?(arbitrary|general)\b")
 Item = TypeVar("Item")
 
 
@@ -68,12 +70,16 @@ def is_attached(later: Statement, step: Statement) -> bool:
     return later.section == step.section and later.paragraph <= step.paragraph + 1 and explains is not None
 
 
-def _opens_case(statement: Statement) -> bool:
-    """Whether this is the `a = 1` of "if a = 1", or the `x = mu` of "at x = mu"."""
+def _sets_value(statement: Statement) -> bool:
+    """Whether this is an `a = 1` or an `a = b` among words."""
     if statement.display and not statement.chain.aside or statement.signs != ["="]:
         return False
-    small = all(side.readings and not side.readings[0].args for side in statement.sides)
-    return small and re.search(r"\b(if|when|at|unless)\b[^.;:,]{0,24}$", statement.before) is not None
+    return all(side.readings and not side.readings[0].args for side in statement.sides)
+
+
+def _opens_case(statement: Statement) -> bool:
+    """Whether this is the `a = 1` of "if a = 1", or the `x = mu` of "at x = mu"."""
+    return _sets_value(statement) and re.search(r"\b(if|when|at|unless)\b[^.;:,]{0,24}$", statement.before) is not None
 
 
 def key_of(name: Term) -> str:
@@ -104,6 +110,7 @@ class Knowledge:
         self.definitions: Shelf[Definition] = Shelf()
         self.constraints: Shelf[Term] = Shelf()
         self.conditions: Shelf[Term] = Shelf()
+        self.reals: Shelf[str] = Shelf()  # names that are said to range over all real numbers
         self.unread: Shelf[frozenset[str]] = Shelf()  # equations, by their letters
         self.laws: Shelf[Term] = Shelf()  # the right side of `X ~ ...`, under X
         self.ranges: Shelf[tuple[Term, ...]] = Shelf()  # of sums, under their indices and their data
@@ -127,6 +134,7 @@ class Knowledge:
         self.mentions_binary = bool(re.search(r"bernoulli|binary|indicator|coin|zero or one|success", document.prose))
         cases = {s.paragraph for s in document.statements if _opens_case(s)}
         self.special = {s for s in document.statements if _opens_case(s) or (s.display and s.paragraph in cases)}
+        self._general = [s.position for s in document.statements if _GENERAL.search(s.before[-80:]) and s.display]
         for assumption in document.assumptions:
             for name in assumption.fact.free:
                 self.directives[name].append(assumption)
@@ -143,6 +151,29 @@ class Knowledge:
                     if node.op in ("Sum", "Product") and "?" not in node.args[2].free and "data" in node.ops:
                         self.ranges.add([node.value, *node.free], statement, node.args[1:])
 
+    def is_other_case(self, source: Statement, at: Statement) -> bool:
+        """Whether a value such as `a = 1` or `a = b` was set for a case that does not include this step."""
+        if not _sets_value(source) or source.paragraph == at.paragraph:
+            return False
+        if source.position > at.position:
+            return not is_attached(source, at)
+        case = source.sides[1].readings[0].op == "sym" or _CASE.search(source.before)
+        return self._is_generalised(source, at) or (bool(case) and source.section != at.section)
+
+    def _is_generalised(self, source: Statement, at: Statement) -> bool:
+        between = bisect_left(self._general, source.position) < bisect_left(self._general, at.position + 1)
+        return between and not _GENERAL.search(source.before[-80:])
+
+    def lapsed_values(self, names: Iterable[str], at: Statement) -> dict[str, Term]:
+        """The values that an earlier section set for a case, which the author may still have in mind."""
+        return {
+            name: definition.value
+            for name in sorted(names)
+            for source, definition in self.definitions.around(name, at)[0][:1]
+            if definition.value is not None and definition.name.op == "sym" and not definition.weak
+            if self.is_other_case(source, at) and not self._is_generalised(source, at)
+        }
+
     def _file(self, statement: Statement, solving: bool, solution: bool) -> None:
         """`solving` marks an equation on the way to a solution, and `solution` any statement beside such a one."""
         signs, sides = statement.signs, statement.sides
@@ -155,6 +186,9 @@ class Knowledge:
             elif (sign in (*ORDERS, r"\in") or listed) and (
                 not statement.display or set(signs).isdisjoint("=") or listed
             ):
+                if [token.text for token in sides[at + 1].tokens] == ["Rbb"]:
+                    for name in sorted(names_in(sides[at])):
+                        self.reals.add([name], statement, name)
                 for fact in _conditions(statement, at):
                     self.conditions.add(fact.free, statement, fact)
         end = next((at for at, sign in enumerate(signs) if sign not in EQUALITIES), len(signs))

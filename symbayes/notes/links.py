@@ -32,7 +32,15 @@ _CHANGING = re.compile(
 
 _LOOSE = re.compile(
     r"(up to|ignor|drop|omit|discard|modulo).{0,30}(constant|terms? (that|which|not|free|indep)|irrelevant)|neglect|"
-    r"approximat|asymptotically|for (large|small)|is (large|small)|stirling|(first|second|leading).order(?! cond)"
+    r"approximat|asymptotically|for (large|small)|is (large|small)|stirling|(first|second|leading).order(?! cond)|"
+    r"\bmodulo (\d|$)|relabel|renam(e|ing)\b|abus\w+ (of |the )?notation|tempting|incorrect|erroneous"
+)
+_PREMISE = re.compile(
+    r"\b(are|is|be|were|been) (all |both |mutually )?(equal(?! to)|the same(?! as)|identical(?! to)|symmetric|"
+    r"orthogonal|orthonormal|cent(e?red|ral)\b|standardi[sz]ed|uncorrelated|idempotent)|"
+    r"\b(ha(ve|s)|with|of) (the same|equal|a common|unit|zero) \w+|\b(sum|add)s? (up )?to (one|zero|unity)|"
+    r"unit (circle|sphere|vector)|random sign|rademacher|\bfair (coin|die)|equally likely|"
+    r"mean equals (the|its) variance"
 )
 
 
@@ -160,6 +168,12 @@ class Link:
         """Whether the words around an equality allow for an approximation, or for a dropped constant."""
         words = f"{self._sentence} {self.statement.after} {self.statement.remarks}"
         return PROPORTIONAL not in self.statement.signs and _LOOSE.search(words) is not None
+
+    @property
+    def premise(self) -> str:
+        """Words before or beside it that tie its symbols together, as "the weights sum to one" does."""
+        found = _PREMISE.search(f"{self._sentence} {self.statement.remarks}")
+        return found[0] if found else ""
 
     @property
     def has_head(self) -> bool:

@@ -102,7 +102,7 @@ class Meanings:
 
     def _reaches(self, node: Term, source: Statement, definition: Definition) -> bool:
         """Whether a definition is from another chain, and was not made for a special case that is over."""
-        if source.head is self.at.head:
+        if source.head is self.at.head or self.knowledge.is_other_case(source, self.at):
             return False
         if source.paragraph == self.at.paragraph and not (definition.weak and node in self._running):
             return True

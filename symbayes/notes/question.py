@@ -93,7 +93,7 @@ class Question:
         if any(map(doubts.is_rounding, trials)):
             return Step("skipped", ("The sides differ only by rounding.",))
         if self.link.is_loose or (self.variables and self.link.is_logarithmic):
-            return _differ("the context allows for an approximation or a dropped constant")
+            return _differ("the context allows for an approximation, a dropped constant or a loose use of =")
         for obstacle in (obstacle for trial in trials[:MAX_TRIALS] for obstacle in doubts.obstacles(trial)):
             return _differ(*obstacle)
         for trial in trials[:MAX_TRIALS] if evidence != "never" else ():
@@ -103,6 +103,8 @@ class Question:
             return _undecided(*self.stuck or ("The sides could not be evaluated at an ordinary point.",))
         if doubt := next(doubts.doubts(trials[0]), ()):
             return _differ(*doubt)
+        if self.link.premise and trials[0].free:
+            return _differ(f'the words "{self.link.premise}" may tie its symbols together')
         if not self.search.exhausted or len(trials) < len(self.complete):
             return _differ("not every meaning of its names could be tried")
         if evidence != "usual":

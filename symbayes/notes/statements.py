@@ -10,6 +10,7 @@ from functools import cached_property
 
 from symbayes.kernel.errors import InputError
 from symbayes.kernel.terms import Term, make
+from symbayes.notes import worded
 from symbayes.notes.passages import Passage
 from symbayes.syntax.inputs import Reader
 from symbayes.syntax.tex.calls import rewrite
@@ -17,8 +18,8 @@ from symbayes.syntax.tex.chains import Chain, chains
 from symbayes.syntax.tex.grammar import readings
 from symbayes.syntax.tex.names import is_word
 from symbayes.syntax.tex.notation import Notation
-from symbayes.syntax.tex.spelling import is_name, is_prose, respell
-from symbayes.syntax.tex.tokens import Place, Token, Unreadable, tokenize
+from symbayes.syntax.tex.spelling import DEFINED, is_name, is_prose, respell
+from symbayes.syntax.tex.tokens import Place, Token, Unreadable, spell, tokenize
 from symbayes.syntax.tex.tree import tree
 
 _NEARBY = 400  # characters of prose that count as the words before or after a formula
@@ -127,7 +128,8 @@ def read(passages: Sequence[Passage], assume: Sequence[Term] = ()) -> Document:
         else:
             display, after = passage.kind == "display", _words_after(passages, number)
             remarks = " ".join(re.findall(r"\\text\w*\{([^}]*)", passage.text)).lower()
-            for chain in _chains(document, number):
+            found = _chains(document, number)
+            for chain in found:
                 nearby = Notation()
                 for tokens in chain.sides:
                     if display or chain.signs or len(tokens) > 1:  # a letter alone in prose may name a function
@@ -138,10 +140,14 @@ def read(passages: Sequence[Passage], assume: Sequence[Term] = ()) -> Document:
                     words = f"{before} {chain.lead.lower()}"
                     at = len(document.statements), number, section, paragraph
                     _add(document, Statement(chain, sides, *at, display, words, after, remarks, skip and display))
-            if not display and re.match(
-                r"(and |, )*(is|are|be) (an? )?(positive |non-?negative )?(integer|whole number)", after
-            ):
-                _add_integer(document, number, notation, (section, paragraph))
+            for chain in [chain for chain in found if chain.lead and not chain.signs] if display else found[:1]:
+                around = (f" {chain.lead.lower()}", "") if display else (before, after)
+                for relation in _worded(document, chain, *around):
+                    sides = [Side(tokens, notation, Notation()) for tokens in relation.sides]
+                    at = len(document.statements), number, section, paragraph
+                    document.statements.append(
+                        Statement(replace(relation, aside=display), sides, *at, False, around[0])
+                    )
             if display:
                 paragraph, before, skip = paragraph + 1, "", False
     _match_names(document, notation)
@@ -157,14 +163,13 @@ def _add(document: Document, statement: Statement) -> None:
     document.statements.append(statement)
 
 
-def _add_integer(document: Document, number: int, notation: Notation, at: tuple[int, int]) -> None:
-    r"""Take "n is an integer" for `n \in \mathbb{Z}`."""
-    for chain in _chains(document, number)[:1]:
-        names = next((side for side in chain.sides if side and is_name(side[0].text)), None)
-        if names:
-            member = Chain([names, [Token("Zbb", names[0].place)]], [Token(r"\in", names[0].place)])
-            sides = [Side(tokens, notation, Notation()) for tokens in member.sides]
-            document.statements.append(Statement(member, sides, len(document.statements), number, *at, False))
+def _worded(document: Document, chain: Chain, before: str, after: str) -> list[Chain]:
+    """The relations that the words around a letter stand for. Only a letter that had a formula can be renamed."""
+    found = list(worded.relations(chain, before, after))
+    if renamed := worded.renaming(chain, before, after):
+        heads = (other.sides[0] for other in reversed(document.statements) if other.signs[0] in ("=", DEFINED))
+        found += [renamed] * any(spell(head.tokens) == spell(renamed.sides[0]) for head in heads)
+    return found
 
 
 def _chains(document: Document, number: int) -> list[Chain]:

@@ -80,12 +80,16 @@ class Trial:
         names = self.free | self._written_names
         directives = self.knowledge.stated(names, self.at)
         directives = self.knowledge.stated(names.union(*[fact.free for fact in directives]), self.at)
-        close = [
-            fact
-            for source, fact in self._prose
-            if abs(source.paragraph - self.at.paragraph) <= (source.position > self.at.position)
-        ]
+        close = [fact for source, fact in self._prose if self._is_close(source)]
         return self._adapted([*directives, *close, *(fact for _, fact in self.constraints if self.constrained)])
+
+    def _is_close(self, source: Statement) -> bool:
+        return abs(source.paragraph - self.at.paragraph) <= (source.position > self.at.position)
+
+    def narrows(self, fact: Term) -> bool:
+        """Whether a condition bounds a name for which the author claims the step at every real value."""
+        said = self.knowledge.reals.in_force(fact.free, self.at) if fact.op in ("lt", "le") else []
+        return any(self._is_close(source) and fact.free == {name} for source, name in said)
 
     @cached_property
     def _prose(self) -> list[tuple[Statement, Term]]:

@@ -114,3 +114,32 @@ def test_prove_takes_latex():
     assert sb.prove(integral + r" = \mathrm{B}(\alpha+n, \beta)", assume)
     assert not sb.prove(integral + r" = \mathrm{B}(\alpha, \beta+n)", assume)
     assert sb.evaluate(r"\sum_{k=1}^{4} \frac{1}{k}").value == Fraction(25, 12)
+
+
+@pytest.mark.parametrize(
+    ("source", "value"),
+    [
+        (r"\sqrt[3]{-8}", -2),
+        (r"\sum_{0<k<4} k^2", 14),
+        (r"\sum_{2 \le k < 5} k", 9),
+        (r"\prod_{1 < k \le 4} k", 24),
+        (r"\sum_{k>1} 2^{-k}", Fraction(1, 2)),
+    ],
+)
+def test_odd_roots_and_strict_ranges(source, value):
+    assert sb.evaluate(source).value == value
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        (r"1 + 3 + \dots + n", "pattern"),
+        (r"1 - 2 + \dots + n", "pattern"),
+        (r"\sum_{i<j} x_i x_j", "range"),
+        (r"\sum_{j>i} x_i x_j", "range"),
+        (r"\lim_{x \to 0^-} x", "one-sided"),
+    ],
+)
+def test_an_unclear_range_is_refused(source, cause):
+    with pytest.raises(sb.InputError, match=cause):
+        tex.parse_expression(source)

@@ -34,6 +34,7 @@ def _run(op: str, before: list[Term], last: Term) -> tuple[int, Term]:
             start -= 1
         if whole := _binder(op, before[start], last, steps):
             return start, whole
+        places = None  # the first terms set a step that does not reach the last, as in 1 + 3 + ... + n
     for direction in (1, -1):
         if places and (whole := _binder(op, before[-1], last, {path: {(): Fraction(direction)} for path in places})):
             return len(before) - 1, whole

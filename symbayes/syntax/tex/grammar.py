@@ -214,6 +214,8 @@ class Grammar:
             following = cursor.next()
             radicand = self._primary(following, cursor) if following.text == r"\frac" else None
             radicand = radicand or self.expression(following.argument)
+            if degree and degree.op == "num" and degree.value % 2 == 1 and radicand.op == "neg" and not radicand.free:
+                return -(radicand.args[0] ** (ONE / degree))
             return apply("sqrt", radicand) if degree is None else radicand ** (ONE / degree)
         if node.text == "|":
             start = cursor.at

@@ -73,21 +73,27 @@ def _ranged(grammar: Grammar, cursor: Cursor) -> list[Factor]:
 
 
 def _range(grammar: Grammar, below: Nodes, above: Nodes, following: Nodes) -> tuple[list[str], Term, Term]:
-    parts, signs = split(below, ("=", r"\le", r"\ge", r"\in"))
+    parts, signs = split(below, ("=", r"\le", "<", r"\ge", ">", r"\in"))
+    between = len(signs) == 2 and {*signs} <= {r"\le", "<"}
     top = grammar.end(above) if above else UNSTATED
     if not below or (above and not signs and not is_name(below[0].text)):  # the body shows which index runs
         unbound = [text for text in leaves(following) if text in grammar.notation.indices and text not in grammar.bound]
         if not unbound:
             raise Unreadable("the index of a sum is not clear")
         return unbound[:1], grammar.end(below) if below else UNSTATED, top
-    named = split(parts[signs == [r"\le", r"\le"]], ",")[0]
+    named = split(parts[between], ",")[0]
     if not all(part and is_name(part[0].text) and len(part) == 1 for part in named):
         raise Unreadable("the range of a sum is not understood")
     indices = [part[0].text for part in named]
     if signs == ["="] and above:
         return indices, grammar.end(parts[1]), top
-    if signs == [r"\le", r"\le"]:
-        return indices, grammar.end(parts[0]), grammar.end(parts[2])
+    if between:
+        low, high = grammar.end(parts[0]), grammar.end(parts[2])
+        if "<" in signs and (low.free or (low.ops | high.ops) & {"div", "sqrt", "pi"}):  # i < j may be a double sum
+            raise Unreadable("the range of a sum is not understood")
+        return indices, low + 1 if signs[0] == "<" else low, high - 1 if signs[1] == "<" and high is not OO else high
+    if signs == [">"] and (low := grammar.end(parts[1])).op == "num" and isinstance(low.value, int):
+        return indices, low + 1, top if above else OO
     if signs == [r"\ge"]:
         return indices, grammar.end(parts[1]), OO
     if signs in ([], [r"\in"]):
@@ -115,6 +121,8 @@ def _limit(grammar: Grammar, cursor: Cursor) -> Term:
     parts, arrows = split(cursor.scripts()[0], (r"\to",))
     if len(arrows) != 1 or (variable := grammar.expression(parts[0])).op != "sym":
         raise Unreadable("the limit is not understood")
+    if [text for text in leaves(parts[1]) if text not in "{}"][-1:] in (["+"], ["-"]):
+        raise Unreadable("a one-sided limit is not understood")
     with grammar.binding(variable.value):
         return bind("Limit", variable.value, _summand(grammar, cursor, [variable.value]), grammar.end(parts[1]))
 

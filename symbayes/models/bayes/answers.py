@@ -5,14 +5,15 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import cache, partial
 
-from symbayes.kernel.build import eq
-from symbayes.kernel.errors import Unproved
-from symbayes.kernel.terms import Term, Text, data, subterms
-from symbayes.models.bayes.plates import key
+from symbayes.kernel.build import eq, ne
+from symbayes.kernel.errors import InputError, Unproved
+from symbayes.kernel.terms import ONE, OO, ZERO, Term, Text, data, fresh, num, substitute, subterms, sym
+from symbayes.models.bayes.plates import Plate, key, relabel, stems
+from symbayes.models.bayes.recognition import values_of
 from symbayes.models.bayes.scope import Scope
-from symbayes.models.bayes.setting import Question
+from symbayes.models.bayes.setting import Question, Setting
 from symbayes.models.bayes.values import Rows, as_term
-from symbayes.models.distributions import Distribution, Vector
+from symbayes.models.distributions import Distribution, Kernel, Support, Vector
 from symbayes.questions.counterexample import Counterexample
 from symbayes.questions.verdict import Verdict
 from symbayes.syntax.text import show
@@ -43,27 +44,71 @@ def at_data(scope: Scope, law: Distribution, asked: Question) -> Distribution | 
     return {label: law.mapped(partial(entry, row)) for row, label in enumerate(labels(asked, rows))}
 
 
-def compared(scope: Scope, verdict: Verdict, subject: Term, claimed: Distribution) -> Verdict:
-    """The verdict on a claim that a derived law has the family and the parameters of another."""
-    law, claimed = verdict.answer, claimed.mapped(scope.values.at)
+def compared(setting: Setting, verdict: Verdict, subject: Term, claimed: Distribution) -> Verdict:
+    """The verdict on a claim that a derived law is another, which is settled by their parameters."""
+    scope, law = setting.scope, verdict.answer
+    claimed = claimed.mapped(partial(_as_asked, setting))
     verdict = replace(verdict, statement=("Then ", subject, " ~ ", claimed.term(), "."))
-    if not isinstance(law, Distribution) or law.family != claimed.family or len(_parts(law)) != len(_parts(claimed)):
-        return replace(verdict, status="undecided", why=(*verdict.why, " That is of another form than the claim."))
+    other_form = replace(verdict, status="undecided", why=(*verdict.why, " That is of another form than the claim."))
+    if not isinstance(law, Distribution) or law.family != claimed.family:
+        return other_form
+    place = sym(fresh("j", scope.taken | stems([law.term(), claimed.term()])))
+    ours, theirs = _parts(law, place), _parts(claimed, place)
+    if len(ours) != len(theirs) or (isinstance(law, Kernel) and ours != theirs):  # a kernel's constant is arbitrary
+        return other_form
     if scope.extremes or any(fact.universal() is None for fact in scope.assumed):
         raise Unproved("The model's conditions could not be stated for the comparison.")
     facts = [scope.values.at(fact) for fact in verdict.conditions]
-    for found, wanted in zip(_parts(law), _parts(claimed), strict=True):
+    vectors = (part for part in law.terms if isinstance(part, Vector) and part.place)
+    facts += [fact for vector in vectors for fact in Plate("", ONE, vector.size).holds(place)]
+    for found, wanted in zip(ours, theirs, strict=True):
         outcome = None if found is wanted else scope.ledger.decide(eq(found, wanted), facts)
         if isinstance(outcome, Counterexample):
+            if identifying := law.identifying():
+                try:
+                    outcome = scope.ledger.refute(eq(found, wanted), [*facts, *identifying])
+                except Unproved:
+                    why = (*verdict.why, " The claim has other parameters, which may give the same law.")
+                    return replace(verdict, status="undecided", why=why)
             why = (*verdict.why, " So a parameter is ", found, ", which is not always ", wanted, ".")
             why = why if found.free or wanted.free else (*verdict.why, " The claim has ", wanted, " for ", found, ".")
             return replace(verdict, status="refuted", why=why, witness=outcome.witness, undefined=outcome.undefined)
     return replace(verdict, why=(*verdict.why, " Each parameter equals the one claimed."))
 
 
-def _parts(law: Distribution) -> list[Term]:
-    parts = ((part.size, *part.entries) if isinstance(part, Vector) else (part,) for part in law.terms)
-    return [term for terms in parts for term in terms]
+def _as_asked(setting: Setting, term: Term) -> Term:
+    """A term of the caller's, at the data, and with a plate's own index standing for the entry in question."""
+    scope, of = setting.scope, setting.question.of
+    if scope.generic and of is not None:
+        plates = zip(setting.by_name[of.value].plates, scope.generic, strict=True)
+        term = substitute(term, {own.name: sym(generic.name) for own, generic in plates})
+    held = {name.removesuffix("[]") for name in scope.values.known}
+    return scope.values.at(relabel(term, {e: alias for e, alias in setting.aliases.items() if alias.value in held}))
+
+
+def _parts(law: Distribution, place: Term) -> list[Term]:
+    """The parameters, with a vector of symbolic length at one place."""
+    found: list[Term] = []
+    for part in law.terms:
+        is_vector = isinstance(part, Vector)
+        found += [part.size, *((part.at(place),) if part.place else part.entries)] if is_vector else [part]
+    return found
+
+
+def vanishing(scope: Scope, law: Kernel) -> Unproved | None:
+    """Refuse data at which a kernel is zero throughout; otherwise return the doubt about that, if there is one."""
+    kernel, (low, high, discrete) = law.terms[0], law.support
+    points = values_of(law.support)
+    whole = bool(points)
+    zeros = any(node.op == "pow" and node.args[0] is ZERO for node in subterms(kernel))
+    if zeros and discrete and not points and low.op == "num":
+        points = values_of(Support(low, num(low.value + 9), True)) if high is OO else [low, high]
+    weights = [scope.values.at(law.kernel_term(point)) for point in points]
+    if kernel is ZERO or (whole and all(weight is ZERO for weight in weights)):
+        raise InputError("the data have probability 0 in this model")
+    if zeros and not any(scope.context(region=False).holds(ne(weight, 0)) for weight in weights):
+        return Unproved("It was not shown that the data are possible.")
+    return None
 
 
 def labels(asked: Question, rows: Rows) -> list[str]:

@@ -43,6 +43,7 @@ class Joint:
         self.factors: list[Plated] = []
         self.constants: list[Plated] = []
         self.unevaluated: list[Plated] = []  # integrals that have no closed form, and may be infinite
+        self.singled: dict[Plated, int] = {}  # for such an integral over a plate, how many entries came back
         self.conditionals: dict[str, tuple[Distribution, Plates]] = {}  # each law, given what was unknown after it
         self.obstacle = Unproved()  # why the first unknown that stayed could not be removed
         for statement in setting.statements:
@@ -89,12 +90,26 @@ class Joint:
         at = {plate.name: index for plate, index in zip(statement.plates, entry.args, strict=True)}
         self.unknown[target.value] = statement._replace(variable=target, plates=())
         scope.limits += [Plated(relabel(fact.at(at).term, {entry: target})) for fact in statement.support()]
+
+        def changed(item: Plated) -> tuple[Plated, Plated] | None:
+            generic = self._aligned(item, statement)
+            if generic is None:
+                if not all(distinct(scope, entry.args, other.args) for other in entries(item.term, statement.name)):
+                    raise Unproved(entry, " was not shown to differ from the other entries in question.")
+                return None
+            old = generic.at(at)
+            return old, Plated(relabel(old.term, {entry: target}), old.plates)
+
         for other in self.setting.statements:
-            generic = self._aligned(Plated(other.density(), other.plates), statement)
-            if generic is not None:
-                old = generic.at(at)
-                self.add(Plated(relabel(old.term, {entry: target}), old.plates))
-                self.add(Plated(over(ONE, old.term), old.plates))
+            if any(not {statement.key, target.value}.isdisjoint(e.free) for plate in other.plates for e in plate[1:]):
+                raise Unproved("A range depends on ", entry, ".")
+            if other is not statement:
+                for _, new in filter(None, (changed(Plated(need, other.plates)) for need in other.law.requirements())):
+                    scope.need(*new)
+                scope.limits += [new for _, new in filter(None, map(changed, other.support()))]
+            if pair := changed(Plated(other.density(), other.plates)):
+                self.add(pair[1])
+                self.add(Plated(over(ONE, pair[0].term), pair[0].plates))
 
     def _aligned(self, item: Plated, statement: Statement) -> Plated | None:
         """An item with the statement's own indices, if it refers to a generic entry; None if only to fixed ones."""
@@ -244,7 +259,9 @@ class Joint:
         ]
         scope.lemmas = lemmas
         if plates:
-            self._single_out(statement, x, law, density, support)
+            count = self._single_out(statement, x, law, density, support)
+            if not closed and law is None:
+                self.singled[self.unevaluated[-1]] = count
         elif statement.vector and isinstance(law, VectorValued):
             self._single_out_share(statement, law)
 
@@ -295,8 +312,8 @@ class Joint:
 
     def _single_out(
         self, statement: Statement, x: Term, law: Distribution | None, density: Term, support: Support
-    ) -> None:
-        """Bring back each entry of a plate that the question or another factor refers to."""
+    ) -> int:
+        """Bring back each entry of a plate that the question or another factor refers to, and count them."""
         scope, rank = self.scope, len(statement.plates)
         wanted = [entry for entry in self.aliases if entry.value == statement.name]
         wanted += [entry for item in self.factors + scope.limits for entry in entries(item.term, statement.name)]
@@ -318,6 +335,7 @@ class Joint:
                 self._restore(one, ends.facts(alias), substitute(density, {**at, x.value: alias}))
             else:
                 self._restore(one, [fact.term for fact in one.support() if not fact.plates], None)
+        return len(heads)
 
     def _single_out_share(self, statement: Statement, law: VectorValued) -> None:
         """Bring back the one entry of a vector that is still referred to, with its marginal law."""

@@ -94,9 +94,10 @@ def read_table(
     rows = read_rows(path)
     start, columns = _header(path, rows, shapes)
     header, body = rows[start][1], rows[start + 1 :]
+    random = {statement.name for statement in statements}
+    observed = random & {*columns, *(name.partition("[")[0] for name in known)}
     if of is not None and of.op == "sym":
         columns.pop(of.value, None)
-    random = {statement.name for statement in statements}
     sizes_of = {end.value for statement in statements for plate in statement.plates for end in plate[1:]}
     for name, plates in shapes.items():
         needed = any(term.value == name and term.op == "sym" for term in given) or name not in random | sizes_of
@@ -111,7 +112,15 @@ def read_table(
             raise InputError(f"{path}, line {line}: the row has {len(cells)} cells, and the header has {len(header)}")
     table = _Table(str(path), header, body, columns)
     table.refuse_totals()
+    if not given and not observed and (unread := table.unread_numbers()):
+        raise InputError(
+            f"{path}, line {rows[start][0]}: the numbers under {unread[0]!r} would be ignored, and no column is "
+            f"a variable of the model: those are {', '.join(sorted(random))}"
+        )
     nested = [name for name in columns if len(shapes[name]) > 1]
+    if not nested:
+        table = table.in_order({plate.name for name in columns for plate in shapes[name]})
+        body = table.body
     if any(len(shapes[name]) > 2 for name in nested):
         raise InputError(f"{path}: a file holds data with one or two subscripts; pass {nested[0]} from Python")
     groups = table.groups(shapes[nested[0]][0].name) if nested else {}
@@ -181,6 +190,22 @@ class _Table(NamedTuple):
                     raise InputError(
                         f"{self.path}, line {line}: the row {cell!r} looks like a summary: remove or rename it"
                     )
+
+    def numbers_the_rows(self, column: int) -> bool:
+        return set(self.cells(column)) == {str(row + 1) for row in range(len(self.body))}
+
+    def unread_numbers(self) -> list[str]:
+        """The titles of unused columns that look like observations."""
+        numeric = (column for column in self.spare() if all(map(_DECIMAL.fullmatch, self.cells(column))))
+        return [self.header[column] for column in numeric if not self.numbers_the_rows(column)]
+
+    def in_order(self, indices: Iterable[str]) -> _Table:
+        """With the rows sorted by a column that is named for their index, if it numbers them."""
+        names = {"group", *(index.lower() for index in indices if index)}
+        for column in self.spare():
+            if self.header[column].lower() in names and self.numbers_the_rows(column):
+                return self._replace(body=sorted(self.body, key=lambda row: int(row[1][column])))
+        return self
 
     def labels(self) -> list[str]:
         """The first column that the model does not use, if it tells the rows apart."""

@@ -28,7 +28,7 @@ def collapse(scope: Scope, factor: Plated, plate: Plate) -> list[Plated]:
     fixed, stuck, plain, closed, sums = scope.guess(
         outer, lambda guess: guess.product_over(factor.term, plate), inside=factor.plates
     )
-    if scope.moves(fixed):
+    if scope.moves(fixed) or (plain is ONE and closed is not ONE):
         raise Unproved("A constant factor was misjudged.")
     scope.equate(factor.term, times(fixed, stuck, plain), factor.plates)
     if plain is not ONE:

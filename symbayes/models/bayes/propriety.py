@@ -15,7 +15,7 @@ from symbayes.kernel.errors import Unproved
 from symbayes.kernel.rules.calculus import diverges
 from symbayes.kernel.terms import OO, RELATIONS, Term, Text, apply, make
 from symbayes.models.bayes.joint import Joint
-from symbayes.models.bayes.plates import Plates
+from symbayes.models.bayes.plates import Plated, Plates
 from symbayes.models.bayes.recognition import total
 from symbayes.models.bayes.scope import Scope
 
@@ -32,7 +32,12 @@ def finish(joint: Joint) -> None:
     scope = joint.scope
     left = joint.eliminate()
     for integral, plates in joint.unevaluated:
-        if all(scope.shows(le(*plate[1:]), plates[:depth]) for depth, plate in enumerate(plates)):
+        if singled := joint.singled.get(Plated(integral, plates)):
+            # Other factors may tame the entries that came back, so only a further entry shows a divergence.
+            if len(plates) == 1:
+                with suppress(Unproved):
+                    _refute(scope, integral, plates, lt(singled, plates[0].size))
+        elif all(scope.shows(le(*plate[1:]), plates[:depth]) for depth, plate in enumerate(plates)):
             _refute(scope, integral, plates)
     for statement in left:
         with suppress(Unproved), scope.attempt(joint):
@@ -78,8 +83,11 @@ def _learn_sign(scope: Scope, condition: Term | None, plates: Plates) -> bool:
     return scope.known > before
 
 
-def _refute(scope: Scope, integral: Term, plates: Plates) -> None:
-    """Raise `Improper` if an integral is infinite for every value of the other unknowns, at some allowed point."""
+def _refute(scope: Scope, integral: Term, plates: Plates, where: Term | None = None) -> None:
+    """Raise `Improper` if an integral is infinite for every value of the other unknowns, at some allowed point.
+
+    Over plates, `where` is a condition that the point must meet.
+    """
     ends = list(zip(integral.args[1:], (1, -1), strict=True)) if integral.op == "Integral" else [(OO, 1)]
     for end, side in ends if integral.op == "Integral" or integral.args[2] is OO else ():
         why: Text = ("The posterior is improper: ", integral, " diverges at ", end)
@@ -87,7 +95,7 @@ def _refute(scope: Scope, integral: Term, plates: Plates) -> None:
         while failure and _learn_sign(scope, failure.condition, plates):
             failure = _obstacle(scope, integral, end, side, plates)
         if failure is None:
-            raise Improper(scope, (*why, "."), _witness(scope, None))
+            raise Improper(scope, (*why, "."), _witness(scope, where))
         for case in [] if plates else _cases(scope, failure.condition):
             if not scope.context().assume(case).contradictory() and not _obstacle(scope, integral, end, side, (), case):
                 with suppress(Unproved):

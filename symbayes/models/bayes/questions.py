@@ -14,12 +14,12 @@ from symbayes.kernel.evaluate import Undefined
 from symbayes.kernel.terms import Term, Text, data, make, substitute, subterms, sym
 from symbayes.kernel.terms import replace as replace_terms
 from symbayes.models.bayes import propriety, simplex, sizes
-from symbayes.models.bayes.answers import at_data, compared, explained
+from symbayes.models.bayes.answers import at_data, compared, explained, vanishing
 from symbayes.models.bayes.joint import Joint
 from symbayes.models.bayes.recognition import by_cases, factorise, values_of
 from symbayes.models.bayes.scope import Scope
 from symbayes.models.bayes.setting import Question, Setting
-from symbayes.models.bayes.statements import Statement, read_statements
+from symbayes.models.bayes.statements import Statement, read_statements, with_definitions
 from symbayes.models.bayes.values import Values, as_term
 from symbayes.models.distributions import FAMILIES, Distribution, Kernel, from_data
 from symbayes.models.distributions.unnamed import DiscreteKernel
@@ -29,6 +29,7 @@ from symbayes.questions.verdict import Verdict
 from symbayes.syntax.parse import parse_expression
 
 MAX_WRITTEN_OUT = 400  # entries of all plates together, where they cannot be handled a plate at a time
+MAX_RETRIED = 40  # likewise, where only a doubt is left
 
 
 @question("law")
@@ -36,7 +37,7 @@ def law(
     ledger: Ledger, model: str, assume: Any, of: Term, given: Any, data: Mapping[str, Any], equals: Any = None
 ) -> Verdict:
     asked = Question(read_statements(model), assume, of, given, data)
-    return _answer(ledger, asked, partial(_law, claimed=equals and from_data(equals)))
+    return _answer(ledger, asked, partial(_law, claimed=equals and with_definitions(from_data(equals), model)))
 
 
 @question("evidence")
@@ -49,27 +50,53 @@ def either_way(ledger: Ledger, asked: Question, derive: Callable[[Ledger, Questi
     try:
         return derive(ledger, asked)
     except Unproved as failure:
-        values = Values({name: value for name, value in asked.data.items() if "[" not in name}, ledger.tick)
-        sizes.fit(asked.statements, values)
-        statements = sizes.unrolled(asked.statements, values, MAX_WRITTEN_OUT)
-        whole_plate = any(s.plates and sym(s.name) is asked.of for s in asked.statements)
-        if statements is None or whole_plate or not (asked.data or any(s.plates for s in asked.statements)):
+        if (again := _written_out(ledger, asked, MAX_WRITTEN_OUT)) is None:
             raise
         ledger.findings.clear()
-        lengths = {name: as_term(v) for name, v in values.known.items() if "[" not in name and name not in asked.data}
-        of = asked.of and sizes.subscripts_at(asked.of, values)
-        given = tuple(sizes.subscripts_at(term, values) for term in asked.given)
-        assume = tuple(substitute(fact, lengths) for fact in asked.assume)
-        statements = [statement.changed(partial(substitute, values=lengths)) for statement in statements]
         try:
-            return derive(ledger, Question(statements, assume, of, given, asked.data, written_out=True))
+            return derive(ledger, again)
         except Unproved:
             raise failure from None
 
 
+def _written_out(ledger: Ledger, asked: Question, limit: int) -> Question | None:
+    """The question with a statement for each entry, if there are few enough and that is another question."""
+    values = Values({name: value for name, value in asked.data.items() if "[" not in name}, ledger.tick)
+    sizes.fit(asked.statements, values)
+    statements = sizes.unrolled(asked.statements, values, limit)
+    whole_plate = any(s.plates and sym(s.name) is asked.of for s in asked.statements)
+    if statements is None or whole_plate or not (asked.data or any(s.plates for s in asked.statements)):
+        return None
+    lengths = {name: as_term(v) for name, v in values.known.items() if "[" not in name and name not in asked.data}
+    of = asked.of and sizes.subscripts_at(asked.of, values)
+    given = tuple(sizes.subscripts_at(term, values) for term in asked.given)
+    assume = tuple(substitute(fact, lengths) for fact in asked.assume)
+    statements = [statement.changed(partial(substitute, values=lengths)) for statement in statements]
+    held = {name.removesuffix("[]"): _plain(value) for name, value in values.known.items()} | dict(asked.data)
+    return Question(statements, assume, of, given, held, written_out=True)
+
+
+def _settled(ledger: Ledger, asked: Question, derive: Callable[[Ledger, Question], Verdict]) -> Verdict:
+    """A doubt about an improper plate may be one about a few of its entries, which writing them out settles."""
+    verdict: Verdict = either_way(ledger, asked, derive)
+    if verdict.status == "undecided" and any(s.plates and not s.law.proper for s in asked.statements):
+        kept = list(ledger.findings)
+        ledger.findings.clear()
+        with suppress(Unproved):
+            again = _written_out(ledger, asked, MAX_RETRIED)
+            if again and (second := derive(ledger, again)).status != "undecided":
+                return second
+        ledger.findings[:] = kept
+    return verdict
+
+
+def _plain(value: Any) -> Any:
+    return tuple(map(_plain, value)) if isinstance(value, list) else as_term(value)
+
+
 def _answer(ledger: Ledger, asked: Question, derive: Callable[[Ledger, Question], Verdict]) -> Verdict:
     try:
-        verdict: Verdict = either_way(ledger, asked, derive)
+        verdict = _settled(ledger, asked, derive)
     except propriety.Improper as failure:
         conditions = tuple(failure.scope.conditions)
         return Verdict(
@@ -109,16 +136,20 @@ def start(ledger: Ledger, asked: Question, whole: bool = False) -> Joint:
 def _law(ledger: Ledger, asked: Question, claimed: Distribution | None) -> Verdict:
     joint = start(ledger, asked)
     scope, target = joint.scope, joint.target
+    almost_surely = _almost_surely_proper(joint)
     left = joint.eliminate(keep=[target.value])
     found, doubt = None, None
     if not left and not joint.unevaluated:
         with suppress(Unproved), scope.attempt(joint):
             found = named_law(joint, joint.unknown[target.value])
-    almost_surely = not asked.data and all(statement.law.proper for statement in joint.setting.unknown)
     if found is None:
         doubt = None if almost_surely else _check_proper(ledger, asked, joint)
         found = _kernel(joint, left, target)
     answer = at_data(scope, found, asked)
+    if asked.data:
+        laws = answer.values() if isinstance(answer, dict) else [answer]
+        doubts = [vanishing(scope, one) for one in laws if isinstance(one, Kernel)]
+        doubt = next(filter(None, (doubt, *doubts)), None)
     generic = [sym(plate.name) for plate in scope.generic]
     subject = conditional(
         data(joint.setting.owner(target.value), *generic) if generic else asked.of or target, *_givens(asked)
@@ -135,7 +166,15 @@ def _law(ledger: Ledger, asked: Question, claimed: Distribution | None) -> Verdi
     if doubt is not None:
         return Verdict("undecided", (*why, " ", *doubt.why), conditions=conditions, answer=answer)
     verdict = Verdict("proved", why, conditions=conditions, answer=answer)
-    return verdict if claimed is None else compared(scope, verdict, subject, claimed)
+    return verdict if claimed is None else compared(joint.setting, verdict, subject, claimed)
+
+
+def _almost_surely_proper(joint: Joint) -> bool:
+    """Proper priors give a proper posterior for almost all data, but data or an equation may pick an exception."""
+    asked, unknown = joint.setting.question, joint.unknown.values()
+    continuous = {s.key for s in asked.statements if not s.law.discrete}
+    pinned = any({"eq", "member"} & fact.ops and continuous & fact.free for fact in asked.assume)
+    return not asked.data and not pinned and all(statement.law.proper for statement in unknown)
 
 
 def named_law(joint: Joint, statement: Statement) -> Distribution:

@@ -84,8 +84,8 @@ def factorise(
 def _complete_square(scope: Scope, kernel: Term, x: Term, plates: Plates) -> tuple[Term, Term]:
     """The kernel with x in a single square, and a factor that this leaves over."""
     exponentials, others = separate(kernel, lambda part: part.op == "exp")
-    if x.value not in others.free and exponentials.op in ("exp", "mul"):
-        parts = exponentials.args if exponentials.op == "mul" else (exponentials,)
+    parts = exponentials.args if exponentials.op == "mul" else (exponentials,)
+    if x.value not in others.free and all(part.op == "exp" for part in parts):
         quadratics = [minus(0, plus(*(part.args[0] for part in parts)))]
     else:
         quadratics = [node for node in subterms(kernel, bodies=False) if node.op == "add" and x.value in node.free]

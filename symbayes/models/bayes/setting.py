@@ -19,6 +19,7 @@ from symbayes.models.bayes.scope import Contradicted, Scope
 from symbayes.models.bayes.statements import Statement, blaming
 from symbayes.models.bayes.values import Values, exact
 from symbayes.models.distributions import Dirichlet, Vector
+from symbayes.models.distributions.base import certainly_false
 from symbayes.models.distributions.vectors import OverCategories, VectorValued
 from symbayes.questions.ledger import Ledger
 from symbayes.syntax.parse import parse_expression
@@ -62,6 +63,7 @@ class Setting:
         self.aliases: dict[Term, Term] = {}  # an entry that the question singles out, and its own symbol
         self.observed: set[str] = set()  # the names of statements and of aliases
         self.dropped: list[Statement] = []
+        self._inside: tuple[Term, ...] = ()  # that the target lies in the plate from which it was split off
         self._split_off_target()
         self._name_entries()
         self._observe()
@@ -75,11 +77,12 @@ class Setting:
         self._prune()
         if self.target is not None:
             self._keep_connected(self.target)
+        left_out = self._target_keys() if self.target and self.owner(self.target.value) in self.observed else set()
         if whole:
             self.target = None
             self._prune()
         self.unknown = [statement for statement in self.statements if statement.name not in self.observed]
-        self.scope.moving = {statement.key for statement in self.unknown} | self._target_keys()
+        self.scope.moving = {statement.key for statement in self.unknown} | self._target_keys() | left_out
         self._assume()
 
     def _with_lengths(self, statement: Statement) -> Statement:
@@ -103,7 +106,7 @@ class Setting:
         return self.aliases[entry]
 
     def _split_off_target(self) -> None:
-        """If the first or last entry of a plate is asked for given the others, give it a statement of its own."""
+        """If an entry of a plate is asked for given the others, give it a statement of its own."""
         of = self.question.of
         for place, statement in enumerate(self.statements):
             if of is None or statement.name != of.value or len(of.args) != 1 or len(statement.plates) != 1:
@@ -111,11 +114,20 @@ class Setting:
             ((name, low, high),) = statement.plates
             plated = {other.key for other in self.statements if other.plates}
             alone = plated.isdisjoint(statement.needs) and all(statement.key not in s.needs for s in self.statements)
-            if alone and sym(of.value) in self.question.given and of.args[0] in (low, high):
-                rest = Plate(name, plus(low, 1), high) if of.args[0] is low else Plate(name, low, minus(high, 1))
-                law = statement.law.mapped(partial(substitute, values={name: of.args[0]}))
+            index = of.args[0]
+            inner = index not in (low, high)
+            shared = sum(other.name == statement.name for other in self.statements) > 1
+            inside = statement.plates[0].holds(index) * inner
+            outside = any(certainly_false(self.scope.context(), fact) for fact in inside)
+            if inner and (shared or outside or statement.key in self.scope.values.known or name in index.free):
+                continue
+            if alone and sym(of.value) in self.question.given:
+                before, after = Plate(name, low, minus(index, 1)), Plate(name, plus(index, 1), high)
+                rest = (before, after) if inner else (after,) if index is low else (before,)
+                self._inside = inside
+                law = statement.law.mapped(partial(substitute, values={name: index}))
                 self.statements[place : place + 1] = (
-                    statement._replace(plates=(rest,)),
+                    *(statement._replace(plates=(plate,)) for plate in rest),
                     Statement(of, law, (), statement.text),
                 )
                 return
@@ -234,7 +246,9 @@ class Setting:
         random = {statement.key for statement in self.by_name.values()} | {a.value for a in self.aliases.values()}
         hidden = {name for name in random if name.removesuffix("[]") not in self.observed}
         stated = [relabel(fact, self.aliases) for fact in self.question.assume]
-        for fact in stated:
+        if not all(hidden.isdisjoint(fact.free) for fact in self._inside):
+            raise Unproved("The place of the entry in question is itself unknown.")
+        for fact in (*stated, *self._inside):
             if hidden.isdisjoint(fact.free):
                 with self.blaming(None):
                     scope.assume(Plated(fact))
@@ -253,6 +267,8 @@ class Setting:
         for fact in stated:
             if scope.moves(fact) and not scope.context().assume(*supports).holds(fact):
                 raise InputError(f"the assumption {show(fact)} restricts an unknown: give it a prior with that support")
+            if fact.op == "eq" and not scope.moves(fact) and any(key(side) in hidden for side in fact.args):
+                raise InputError(f"the assumption {show(fact)} fixes a variable that is not given: put it in the data")
         if scope.context(region=False).contradictory():
             raise InputError(f"the conditions contradict each other: {', '.join(map(show, scope.conditions))}")
 

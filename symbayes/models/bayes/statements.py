@@ -87,6 +87,16 @@ def blaming(text: str) -> Iterator[None]:
 
 
 def read_statements(text: str) -> tuple[Statement, ...]:
+    statements, definitions = _read(text)
+    return _checked(_sorted([_expanded(statement, definitions) for statement in statements]))
+
+
+def with_definitions(law: Distribution, text: str) -> Distribution:
+    """A law with the definitions in a model's text written out."""
+    return _expanded(Statement(sym(""), law, (), repr(law)), _read(text)[1]).law
+
+
+def _read(text: str) -> tuple[list[Statement], Definitions]:
     if not isinstance(text, str):
         raise InputError(f'a model is text, such as "z ~ Beta(a, b); t ~ Bernoulli(z)", not {type(text).__name__}')
     lines = [part.strip() for line in text.splitlines() for part in line.partition("#")[0].split(";") if part.strip()]
@@ -105,8 +115,7 @@ def read_statements(text: str) -> tuple[Statement, ...]:
     if not statements:
         raise InputError('the model has no statement such as "z ~ Beta(a, b)"')
     _in_order({name: meaning.free for name, (_, meaning) in definitions.items()})
-    statements = [_expanded(statement, definitions) for statement in statements]
-    return _checked(_sorted(statements))
+    return statements, definitions
 
 
 def _left_side(text: str) -> Term:

@@ -6,9 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
+from flint import fmpq
+
 from symbayes.kernel.build import integer, le, lt, opposite
 from symbayes.kernel.context import Context
-from symbayes.kernel.errors import InputError
+from symbayes.kernel.errors import InputError, Unproved
+from symbayes.kernel.evaluate import Undefined, value_at
 from symbayes.kernel.terms import MINUS_OO, OO, RELATIONS, ZERO, Number, Term, Text, lift, make, substitute
 from symbayes.questions.display import Displayed
 from symbayes.syntax.inputs import Reader
@@ -52,6 +55,7 @@ class Distribution(Displayed):
     pdf: ClassVar[str] = ""
     raw_moment: ClassVar[str] = ""
     moment_needs: ClassVar[str] = ""
+    identified: ClassVar[str] = ""  # where no other parameters give the same law, if that is not everywhere
 
     terms: tuple[Any, ...]  # the parameters: each a Term, or a Vector
     symbols: Mapping[str, Any]  # the caller's own SymPy symbols, by name
@@ -108,6 +112,10 @@ class Distribution(Displayed):
         """All that the family asks of its parameters."""
         return tuple(substitute(need, self._values()) for need in relations(self.needs))
 
+    def identifying(self) -> tuple[Term, ...]:
+        """Conditions under which other parameters of this family give another law."""
+        return tuple(substitute(need, self._values()) for need in relations(self.identified))
+
     @cached_property
     def conditions(self) -> tuple[Term, ...]:
         """The requirements that do not hold of themselves: a model assumes them."""
@@ -154,10 +162,15 @@ class Distribution(Displayed):
 
     def density(self, x: Any) -> Any:
         """The density or probability at x: zero outside the support, and for a symbol, its formula on the support."""
+        import sympy
+
         reader = Reader()
         point = reader.expression(x)
         outside = any(certainly_false(Context.empty(None), fact) for fact in self.support.facts(point, closed=True))
-        return self._sympy(ZERO if outside else self.density_term(point), reader)
+        value = self._sympy(ZERO if outside else self.density_term(point), reader)
+        if not self.discrete and point in self.support[:2]:  # an open end, where the formula may have no value
+            return sympy.S.Zero if value.has(sympy.nan) else sympy.oo if value is sympy.zoo else value
+        return value
 
     def moment(self, k: Any) -> Any:
         """E[X^k]. Where it exists only for some values of the parameters, it is a `Piecewise`."""
@@ -202,8 +215,16 @@ class Distribution(Displayed):
 
 def certainly_false(context: Context, fact: Term) -> bool:
     if fact.op == "integer":
-        return not fact.free and not context.holds(fact)
+        return not fact.free and not context.holds(fact) and _is_fractional(fact.args[0])
     return fact.op in RELATIONS and context.holds(opposite(fact))
+
+
+def _is_fractional(number: Term) -> bool:
+    try:
+        value = value_at(number)
+    except (Undefined, Unproved):
+        return False
+    return bool(value.q != 1 if type(value) is fmpq else not value.contains_integer())
 
 
 def count(number: int, noun: str) -> str:

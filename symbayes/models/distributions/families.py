@@ -31,6 +31,7 @@ class Binomial(Distribution):
     ends, discrete = ("0", "n"), True
     pdf = "binomial(n,x)*p^x*(1-p)^(n-x)"
     raw_moment = _from_factorial("ff(n,j)*p^j")
+    identified = "n >= 1, p > 0"
 
 
 class BetaBinomial(Distribution):
@@ -40,6 +41,7 @@ class BetaBinomial(Distribution):
     ends, discrete = ("0", "n"), True
     pdf = "binomial(n,x)*beta(a+x, b+n-x)/beta(a,b)"
     raw_moment = _from_factorial("ff(n,j)*rf(a,j)/rf(a+b,j)")
+    identified = "n >= 2"
 
 
 class Poisson(Distribution):
@@ -67,6 +69,7 @@ class NegativeBinomial(Distribution):
     ends, discrete = ("0", "oo"), True
     pdf = "gamma(r+x)/(gamma(r)*factorial(x))*p^r*(1-p)^x"
     raw_moment = _from_factorial("rf(r,j)*((1-p)/p)^j")
+    identified = "p < 1"
 
 
 class Beta(Distribution):

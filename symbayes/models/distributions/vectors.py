@@ -192,6 +192,7 @@ class Multinomial(VectorValued):
     """The counts of each category in n independent trials."""
 
     names, needs = ("n", "p"), "n in Z, n >= 0"
+    identified = "n >= 1"
     ends, discrete = ("0", "n"), True
 
     def total(self) -> Term:
@@ -234,6 +235,7 @@ class DirichletMultinomial(VectorValued):
     """Multinomial counts whose chances are Dirichlet(a)."""
 
     names, needs = ("n", "a"), "n in Z, n >= 0"
+    identified = "n >= 2"
     ends, discrete = ("0", "n"), True
 
     def requirements(self) -> tuple[Term, ...]:

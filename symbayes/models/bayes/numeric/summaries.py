@@ -39,14 +39,15 @@ class Summary(NamedTuple):
     tail: Array
 
 
-def moments(grid: Grid, means: Array, variances: Array) -> Summary:
-    """Of a mixture, whose parts have these means and variances."""
+def moments(grid: Grid, means: Array, variances: Array, widths: Array = 0) -> Summary:
+    """Of a mixture, whose parts have these means and variances, and reach to either side by these widths."""
     mean = means @ grid.weights
     squares = variances + (means - mean[:, np.newaxis]) ** 2
-    variance, size = squares @ grid.weights, np.abs(means) @ grid.weights
-    far_size, far_variance = (part[:, grid.far] @ grid.weights[grid.far] for part in (np.abs(means), squares))
+    sizes = np.abs(means) + widths
+    variance, size = squares @ grid.weights, sizes @ grid.weights
+    far_size, far_variance = (part[:, grid.far] @ grid.weights[grid.far] for part in (sizes, squares))
     no_mean = far_size > _HEAVY * size
-    mean = np.where(no_mean, np.where((means >= 0).all(axis=1), np.inf, np.nan), mean)
+    mean = np.where(no_mean, np.where((means >= widths).all(axis=1), np.inf, np.nan), mean)
     sd = np.where(~np.isfinite(mean) | (far_variance > _HEAVY * variance), np.inf, np.sqrt(variance))
     return Summary(np.column_stack([mean, sd]), np.fmax(far_size * np.isfinite(mean), far_variance / sd))
 
@@ -59,7 +60,10 @@ def of_hyperparameter(grid: Grid, levels: Sequence[float]) -> Summary:
 def of_mixture(grid: Grid, family: str, parameters: Sequence[Array], count: int, levels: Sequence[float]) -> Summary:
     law, convert = SCIPY[family]
     arguments = [np.broadcast_to(part, (count, len(grid.weights))) for part in convert(*parameters)]
-    found = moments(grid, *law.stats(*arguments, moments="mv"))
+    means, variances = law.stats(*arguments, moments="mv")
+    two_sided = family in ("Normal", "StudentT")  # their means may be finite, though the mixture has none
+    means = np.where(np.isfinite(means), means, np.nan) if two_sided else means
+    found = moments(grid, means, variances, arguments[-1] if two_sided else 0)
     heavy = grid.weights > 1e-15
     arguments, weights = [part[:, heavy] for part in arguments], grid.weights[heavy] / grid.weights[heavy].sum()
     quantiles = [_quantile(law, arguments, weights, level) for level in levels]

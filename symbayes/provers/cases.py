@@ -41,7 +41,9 @@ def _relations(context: Context, claim: Term, goal: Term, failures: Sequence[Unp
                 yield eq(sym(name), low)
     for failure in failures:
         condition = failure.condition
-        if condition and condition is not goal and condition.op in RELATIONS - {"eq"} and condition.free <= names:
+        if condition is goal and goal.op in ("lt", "le", "ne"):  # only a boundary value of an integer can help
+            yield from (r for r in _edges(context, goal) if r.op == "eq" and context.integers.has(r.args[0]))
+        elif condition and condition.op in RELATIONS - {"eq"} and condition.free <= names:
             yield from _edges(context, condition)
     for node in subterms(goal, bodies=False):
         if node.op in ("data", "sym") and (values := context.integers.choices(node)):
@@ -118,6 +120,8 @@ def inductions(context: Context, goal: Term) -> list[tuple[str, Term]]:
     stuck = [binder for binder in binders(goal) if binder.op in ("Sum", "Product") and binder.args[2] is not OO]
     found = []
     holders = [binder.args[2] for binder in stuck] + [binder for binder in binders(goal) if binder.op == "Integral"]
+    if goal.op in ("lt", "le"):
+        holders += [node.args[1] for node in subterms(goal, bodies=False) if node.op == "pow"]
     for name in dict.fromkeys(name for holder in holders for name in sorted(holder.free)):
         n = sym(name)
         if not is_symbol(name) or n in context.rational.values or not context.holds(integer(n)):

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import product
 
 from symbayes.kernel.build import eq, integer, opposite, plus
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import Unproved
 from symbayes.kernel.rules import logic
-from symbayes.kernel.terms import BINDERS, RELATIONS, Term, fresh, substitute
+from symbayes.kernel.terms import BINDERS, ONE, RELATIONS, Term, fresh, substitute, subterms
 from symbayes.kernel.theorem import Theorem
 from symbayes.provers import alignment, cases, integrals, lemmas, limits, products, sums
 from symbayes.provers.reduce import Method, Reducer, after, binders, chained, rewritten
@@ -89,6 +92,9 @@ class Prover:
         def by(step: Theorem | None, proof: Theorem) -> Theorem:
             return logic.transfer(context, step, proof) if step else proof
 
+        def inductively(n: str, start: Term, depth: int) -> Theorem:
+            return by(step, self._induct(context, goal, n, start, depth))
+
         if context.contradictory():
             yield lambda: logic.absurd(context, claim).because("this case cannot occur")
             return
@@ -100,22 +106,17 @@ class Prover:
             step, goal = chained(context, step, aligned), aligned.right
             if hypotheses := self._hypotheses(context, goal):
                 step, goal = chained(context, step, hypotheses), hypotheses.right
-            try:
-                yield_now = self._conclude(context, claim, step)
-            except Unproved as failure:
-                stuck = Stuck(step, [*stuck.failures, failure])
-            else:
-                yield lambda: yield_now
-        relations = cases.candidates(context, claim, goal, stuck.failures) if splits else []
-        defined = context.is_defined(goal.args[0]) and context.is_defined(goal.args[-1])
-        for relation in relations[:2] if not (induct and defined and binders(goal)) else ():
-            yield lambda r=relation: self._split(context, claim, step if defined else None, r, splits, again)  # type: ignore[misc]
-        if induct and defined and claim.op in RELATIONS and binders(goal):
-            for n, start in cases.inductions(context, goal):
-                for depth in (1, 2):
-                    yield lambda n=n, start=start, depth=depth: by(step, self._induct(context, goal, n, start, depth))  # type: ignore[misc]
-            for relation in relations[:2]:
-                yield lambda r=relation: self._split(context, claim, None, r, splits, again)  # type: ignore[misc]
+            yield partial(self._conclude, context, claim, step)
+            stuck = Stuck(step, [*stuck.failures, *_gaps(context, goal)])
+        defined = claim.op in RELATIONS and not _gaps(context, goal)
+        if defined and claim.op in ("lt", "le") and (parted := _powers_parted(context, goal)):
+            yield partial(self._conclude, context, claim, chained(context, step, parted))
+        inductions = cases.inductions(context, goal) if induct and defined else []
+        for (n, start), depth in product(inductions, (1, 2)):
+            yield partial(inductively, n, start, depth)
+        for relation in cases.candidates(context, claim, goal, stuck.failures) if splits else ():
+            reduced = step if defined and not (induct and binders(goal)) else None
+            yield partial(self._split, context, claim, reduced, relation, splits, again)
         if claim.op == "eq" and defined and splits > 3 and ("sqrt" in goal.ops or "Abs" in goal.ops):
             squares = eq(*[side**2 for side in goal.args])
             yield lambda: by(
@@ -192,6 +193,27 @@ class Prover:
             return logic.have(context, lemma, self.with_lemmas(context.assume(lemma.claim), term, attempt, left - 1))
 
 
+def _gaps(context: Context, claim: Term) -> list[Unproved]:
+    """Why a claim was not shown to be defined, if it was not."""
+    try:
+        for side in claim.args:
+            context.check_defined(side)
+    except Unproved as failure:
+        return [failure]
+    return []
+
+
+def _powers_parted(context: Context, claim: Term) -> Theorem | None:
+    """The step from b^(m + 1) to b * b^m, which the sign rules can compare with b^m."""
+    steps = []
+    for node in subterms(claim, bodies=False):
+        if node.op == "pow" and node.args[1].op == "add" and node.args[1].args[-1] is ONE:
+            parted = node.args[0] * node.args[0] ** plus(node.args[1], -1)
+            with suppress(Unproved):
+                steps.append(logic.algebra(context, node, parted))
+    return rewritten(context, claim, steps)
+
+
 def _bound_names(term: Term) -> set[str]:
     return {name for binder in binders(term) for name in (binder.value, *_bound_names(binder.args[0]))}
 
@@ -199,7 +221,7 @@ def _bound_names(term: Term) -> set[str]:
 def _reason(claim: Term) -> str:
     """What a reader would call the step that the kernel decided."""
     if claim.op != "eq":
-        return "by the signs of the terms"
+        return "by the sign of the difference"
     if claim.args[0] is claim.args[1]:
         return ""
     if claim.ops & {"gamma", "beta", "factorial", "binomial", "rf", "ff", "digamma"}:

@@ -14,7 +14,7 @@ from symbayes.kernel.errors import Unproved
 from symbayes.kernel.rules import calculus, logic, ranges
 from symbayes.kernel.signs.sets import NEGATIVE, POSITIVE
 from symbayes.kernel.table import TABLE
-from symbayes.kernel.terms import ONE, OO, ZERO, Term, apply, bind
+from symbayes.kernel.terms import FUNCTIONS, ONE, OO, ZERO, Term, apply, bind, subterms
 from symbayes.kernel.theorem import Theorem, require
 from symbayes.provers import forms, hypergeometric
 from symbayes.provers.reduce import Body, Reducer, binders, chained, rewritten
@@ -174,6 +174,10 @@ def _guesses(series: Series, n: Form | None, a: list[Form], b: list[Form]) -> It
         yield "hyperbolic", (UNITY if b[0].scale > 1 else NOUGHT, size)
 
 
+def _functions(term: Term) -> set[Term]:
+    return {node for node in subterms(term) if node.op in FUNCTIONS}
+
+
 def _cite(body: Body, name: str, order: Form, values: tuple[Form, ...]) -> Theorem | None:
     """Expand the weight in falling factorials, and cite the entry's moment for each."""
     context, ring, entry = body.outer, body.ring, TABLE[name]
@@ -199,15 +203,18 @@ def _cite(body: Body, name: str, order: Form, values: tuple[Form, ...]) -> Theor
     if c is None or (len(c) > 1 and not moments):
         return None
     parts, cited = [], []
+    title = "the geometric series" if name == "binomial_series" and parameters[0] is ONE else entry.title
     for j in range(len(c)):  # Newton's divided differences, at the zeros of the falling factorials
         node, slope = ring.shift(order, j), 2 if name == "hyperbolic" else 1
         if name == "hyperbolic":
             node = ring.sub(node, values[0]).scaled(fmpq(1, 2))
         c, (constant,) = forms.divide(ring, c, [node.scaled(-slope), UNITY.scaled(slope)])
         if constant.scale:
-            cited.append(calculus.table(context, name, arguments(j), body.name).because(entry.title))
+            cited.append(calculus.table(context, name, arguments(j), body.name).because(title))
             parts.append((written(body.context, constant), cited[-1].left.args[0]))
     if len(parts) == 1 and parts[0] == (ONE, body.term) and cited[0].left is body.binder:
         return chained(context, shift, cited[0])
-    split = body.splits(parts, "linearity of the sum" if len(parts) > 1 else "take out the constant factor")
+    plain = any(_functions(body.term) >= _functions(part) for _, part in parts)
+    label = "take out the constant factor" if plain else "write the terms in the standard form"
+    split = body.splits(parts, "linearity of the sum" if len(parts) > 1 else label)
     return chained(context, shift, split, rewritten(context, split.right, cited))

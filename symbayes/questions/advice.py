@@ -65,7 +65,8 @@ def _advice(ledger: Ledger, claim: Term, facts: tuple[Term, ...], differ: bool) 
 
     if extra := ledger.choose(search):
         ledger.prove(claim, (*facts, *extra))
-        return Verdict("proved", (" It holds provided that ", *listed(extra), "."), provisos=extra)
+        verb = "has a value" if claim.args[0] is claim.args[-1] else "holds"
+        return Verdict("proved", (f" It {verb} provided that ", *listed(extra), "."), provisos=extra)
     if differ and any(node.op == "pow" and node.args[0] is sym("e") for node in subterms(claim)):
         return Verdict("proved", (" Here e is a free name: write exp(...) for the exponential function.",))
     return Verdict("proved", _mended(ledger, claim, facts) if differ and claim.op == "eq" else ())

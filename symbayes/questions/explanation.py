@@ -11,7 +11,17 @@ from symbayes.kernel.terms import BINDERS, Term, Text, num, sym
 from symbayes.kernel.theorem import Theorem
 from symbayes.questions.counterexample import Counterexample
 
-_ROUTINE = ("algebra", "simplify", "linearity", "take ", "shift", "the induction hypothesis", "the empty", "the terms")
+_ROUTINE = (
+    "algebra",
+    "simplify",
+    "linearity",
+    "take ",
+    "shift",
+    "write the",
+    "the induction hypothesis",
+    "the empty",
+    "the terms",
+)
 
 
 def listed(items: Sequence[str | Term]) -> Text:

@@ -155,7 +155,9 @@ def _guesses(series: Series, n: Form | None, a: list[Form], b: list[Form]) -> It
             ("vandermonde", (n, a[0].scaled(-1), rest.scaled(-1))),
             ("chu_ratio", (n, a[0], b[0])),
         ]
-        yield from guesses[a[0].plain and not signs.of_form(a[0]) & POSITIVE :] + guesses[:1]
+        falling = a[0].plain and not signs.of_form(a[0]) & POSITIVE
+        first = 1 if falling else 2 if b[0].plain and signs.of_form(b[0]) == POSITIVE else 0
+        yield from guesses[first:] + guesses[:first]
     elif not b:
         yield ("binomial_series", (a[0], z)) if a else ("exponential", (z,))
     elif a:

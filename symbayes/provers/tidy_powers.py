@@ -101,7 +101,7 @@ def _number_power(writer: Writer, prime: int, exponent: Form, scale: fmpq, other
     """A prime's power: joined to another exponent if it is a small multiple of one, or else made short."""
     ring, beside = writer.ring, 0
     for whole, side in ((int(scale.p), 1), (int(scale.q), -1)):
-        while whole % prime == 0:
+        while whole % prime == 0 and abs(beside) < 64:  # more would not make anything shorter
             whole //= prime
             beside += side
     full = ring.shift(exponent, beside)

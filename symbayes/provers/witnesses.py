@@ -60,7 +60,7 @@ class Refuter:
         """One point with no pattern, which costs far less than a failed proof about sums."""
         point = None if "call" in self.claim.ops else self.points.guessed()
         found = self._first([point])
-        return found and (self.quick() or found)
+        return found and (self._first(islice(self.points.simplest(), 10)) or self._shrunk([], found))
 
     def _learn(self) -> None:
         """Take the closed forms and the missing conditions from the attempt at a proof."""
@@ -149,9 +149,9 @@ class Refuter:
                     return found
         return None
 
-    def _shrunk(self, points: Iterable[Point | None]) -> Theorem | None:
+    def _shrunk(self, points: Iterable[Point | None], found: Theorem | None = None) -> Theorem | None:
         """The first counterexample, with each value then made as simple as it can be."""
-        found = self._first(points)
+        found = found or self._first(points)
         for level, name in enumerate(self.points.names if found else ()):
             point: Point = found.inputs[1]  # type: ignore[union-attr]
             own = tuple(row for row in point if row[0] == name)

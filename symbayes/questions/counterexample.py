@@ -83,11 +83,13 @@ def _listed(probe: Probe, name: str, claim: Term) -> Any:
 
 def _values(probe: Probe, claim: Term) -> tuple[str, ...]:
     """The two sides to a few digits; or, if those are the same, the first as the second and a small difference."""
-    for bits in PRECISIONS[1:]:
+    for bits in PRECISIONS:
         with precision(bits), suppress(Unproved):
             probe.forget()
             values = [probe.value(side) for side in claim.args]
             texts = tuple(map(_text, values))
+            if bits == PRECISIONS[0] and any(type(x) is arb and x.rel_accuracy_bits() < 30 for x in values):
+                continue
             if claim.op == "ne" or len(values) != 2 or texts[0] != texts[1]:
                 return texts
             gap = values[0] - values[1]

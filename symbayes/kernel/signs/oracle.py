@@ -62,6 +62,8 @@ class Signs:
                 cache.clear()
         # A fact that ties a function to its own argument makes their signs depend on each other. They are worked out
         # now, in a fixed order, so that no later answer depends on which question came first.
+        if all(fact.size <= 3 for fact in self.context.facts):
+            return
         tied = polynomials.variables(m for poly, _ in self.constraints if len(poly) > 2 or 0 not in poly for m in poly)
         atoms = [self.ring.atoms[v] for v in tied]
         names = {atom.term.value for atom in atoms if atom.term.op == "sym"}
@@ -74,6 +76,8 @@ class Signs:
 
     def _read(self, fact: Term) -> list[Constraint]:
         form, ring = self.rational.form, self.ring
+        if fact.size == 3 and fact.op in ("lt", "le") and not self.rational.values and (row := self._plain(fact)):
+            return [row]
         try:
             if fact.op == "and":
                 return [row for part in fact.args for row in self._read(part)]
@@ -91,6 +95,20 @@ class Signs:
         except Unproved:  # a fact that cannot be used is no danger
             pass
         return []
+
+    def _plain(self, fact: Term) -> Constraint | None:
+        """The commonest fact, which compares a name with a name or an integer, needs no normal form."""
+        poly: Poly = {}
+        for side, term in zip((-1, 1), fact.args, strict=True):
+            if term.op == "sym":
+                poly[self.ring.atom(term).monomial] = side
+            elif type(term.value) is int:
+                poly[0] = side * term.value
+        if len(poly) != 2:
+            return None
+        return linear.tightened(
+            {m: a for m, a in poly.items() if a}, fact.op == "lt", self.context.integers.has_monomial
+        )
 
     def rows(self, form: Form, signs: int) -> list[Constraint]:
         """Constraints which say that a form has one of the given signs."""

@@ -81,6 +81,7 @@ class Points:
         return None
 
     def allows(self, point: Point, facts: Sequence[Term]) -> bool:
+        self.context.ring.tick()
         return not facts or all(map(Probe(point, self.context.ring.tick).satisfies, facts))
 
     def _values(self, prefix: Point, level: int) -> Iterator[Number]:

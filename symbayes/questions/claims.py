@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from symbayes.kernel.build import eq, integer
+from symbayes.kernel.build import eq
 from symbayes.kernel.context import Context
 from symbayes.kernel.errors import InputError, Unproved
-from symbayes.kernel.terms import PROPOSITIONS, Term, bind, subterms, sym
+from symbayes.kernel.terms import BINDERS, PROPOSITIONS, Term, subterms
 from symbayes.questions import explanation
 from symbayes.questions.advice import advised
 from symbayes.questions.counterexample import Counterexample
@@ -27,7 +27,7 @@ def prove(claim: Any, assume: Any = None, timeout: float | None = DEFAULT_TIMEOU
     """
     reader = Reader()
     statement, facts = reader.claim(claim), reader.assumptions(assume)
-    facts = _over_indices(facts, statement)
+    _check_indices(facts, statement)
     verdict = ask("prove", {"claim": statement, "facts": (*reader.facts, *facts)}, timeout, reader.symbols)
     return advised(verdict, statement, timeout)
 
@@ -40,25 +40,22 @@ def evaluate(expression: Any, assume: Any = None, timeout: float | None = DEFAUL
     """
     reader = Reader()
     term, facts = reader.expression(expression), reader.assumptions(assume)
-    facts = _over_indices(facts, term)
+    _check_indices(facts, term)
     verdict = ask("evaluate", {"term": term, "facts": (*reader.facts, *facts)}, timeout, reader.symbols)
     return advised(verdict, eq(term, term), timeout)
 
 
-def _over_indices(facts: tuple[Term, ...], subject: Term) -> tuple[Term, ...]:
-    """Read `x[i] > 0, i in Z` as a fact about every index, where the claim has no free i that it could be about."""
-    indices = {
-        i.value for fact in facts for node in subterms(fact) if node.op == "data" for i in node.args if i.op == "sym"
-    }
-    for name in sorted(indices - subject.free):
-        about = [fact for fact in facts if name in fact.free and fact is not integer(sym(name))]
-        if bounds := [fact for fact in about if "data" not in fact.ops]:
+def _check_indices(facts: tuple[Term, ...], subject: Term) -> None:
+    """Refuse `x[i] > 0, 1 <= i <= n` for a running index i: it would be about one entry, where all are surely meant."""
+    running = {"i", "j", *[node.value for node in subterms(subject) if node.op in BINDERS]} - subject.free
+    for name in sorted(running):
+        about = [fact for fact in facts if name in fact.free]
+        entries = [node for fact in about for node in subterms(fact) if node.op == "data" and name in node.free]
+        if entries and (limits := [fact for fact in about if "data" not in fact.ops]):
             raise InputError(
-                f"an assumption with the free index {name} holds at every index, so it cannot be limited to a range: "
-                f"leave out {', '.join(show_conditions(bounds))}"
+                f"an assumption with the free index {name} holds at every index: "
+                f"leave out {', '.join(show_conditions(limits))}, or give the one index that you mean another name"
             )
-        facts = tuple(bind("forall", name, f) if f in about else f for f in facts if f is not integer(sym(name)))
-    return facts
 
 
 def consistent(ledger: Ledger, facts: Iterable[Term]) -> Context:

@@ -89,3 +89,9 @@ def test_a_divergent_expression_has_no_value():
 def test_assumptions_that_contradict_are_refused(assume):
     with pytest.raises(sb.InputError, match="contradict"):
         sb.prove("1 = 2", assume)
+
+
+@pytest.mark.parametrize("limit", ["i in Z", "1 <= i <= n"])
+def test_a_limited_running_index_is_refused(limit):
+    with pytest.raises(sb.InputError, match="holds at every index"):
+        sb.prove("Sum(log(x[i]),(i,1,n)) = log(Product(x[i],(i,1,n)))", f"{N}, x[i] > 0, {limit}")

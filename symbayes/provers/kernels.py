@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from symbayes.kernel.algebra.ring import NOUGHT, Atom, Factor, Form, constant
 from symbayes.kernel.context import Context
-from symbayes.kernel.terms import Term, apply
+from symbayes.kernel.terms import apply
 from symbayes.provers import forms
 
 
@@ -32,8 +32,3 @@ def kernel_of(context: Context, form: Form, name: str) -> Kernel:
             (factor,) = base.value.factors
             powers[factor] = ring.add((powers.get(factor, NOUGHT), exponent))
     return Kernel(powers, ring.add(exponents), atoms)
-
-
-def factor_in(context: Context, term: Term, name: str) -> Kernel:
-    """An untrusted view, for recognising a density."""
-    return kernel_of(context, context.normal.form(term), name)

@@ -4,6 +4,7 @@ import math
 
 import pytest
 import sympy
+from scipy.integrate import quad
 
 import symbayes as sb
 from symbayes.kernel.terms import ONE
@@ -197,3 +198,115 @@ def test_a_full_conditional_under_a_flat_prior():
     model = sb.Model("m[i] ~ Flat(), i = 1..n; y[i] ~ Normal(m[i], 1), i = 1..n; w ~ StudentT(3, m[1], 1)")
     assert model.law("m[1]", given="m").status == "refuted"
     assert model.law("m[1]", given="m, y, w").status != "refuted"
+
+
+EACH_TWICE = "q[i] ~ Bernoulli(1/2), i = 1..n; y[i] ~ Bernoulli(q[i]), i = 1..n; w[i] ~ Bernoulli(q[i]), i = 1..n"
+
+
+@pytest.mark.parametrize(
+    ("model", "of", "impossible", "possible"),
+    [
+        (f"v ~ Normal(0, 1); q ~ Bernoulli(1/2); {TWICE}", "v", {"y": 1, "w": 0}, {"y": 1, "w": 1}),
+        ("v ~ Normal(0, 1); z ~ Uniform(0, 1); y ~ Uniform(0, z)", "v", {"y": 2}, {"y": 0.5}),
+        ("v ~ Normal(0, 1); x[i] ~ Poisson(1), i = 1..n", "v", {"x[2]": -1}, {"x[2]": 1}),
+        (EACH_TWICE, "q[1]", {"y": [1, 1], "w": [1, 0]}, {"y": [1, 0], "w": [1, 0]}),
+    ],
+)
+def test_a_constant_factor_of_zero_is_noticed(model, of, impossible, possible):
+    for ask in (sb.Model(model).law, sb.Model(model).estimate):
+        with pytest.raises(sb.InputError, match=r"probability 0|impossible|>= 0"):
+            ask(of, data=impossible)
+    verdict = sb.Model(model).law(of, data=possible)
+    assert verdict.status == sb.recheck(verdict.certificate()).status == "proved"
+
+
+def test_impossible_data_do_not_make_a_posterior_improper():
+    with pytest.raises(sb.InputError, match="probability 0"):
+        sb.Model(f"m ~ Flat(); q ~ Bernoulli(1/2); {TWICE}").law("m", data={"y": 1, "w": 0})
+
+
+def test_a_constant_series_that_may_vanish_is_undecided():
+    model = sb.Model("v ~ Normal(0, 1); q ~ Poisson(2); y ~ Binomial(q, 1); w ~ Binomial(q, 1)")
+    assert model.law("v", data={"y": 1, "w": 2}).status == "undecided"
+
+
+def test_equations_may_pick_impossible_values():
+    with pytest.raises(sb.InputError, match="probability 0"):
+        sb.Model(f"q ~ Bernoulli(1/2); {TWICE}").law("q", given="y, w", assume="y = 1, w = 0")
+    with pytest.raises(sb.InputError, match="probability 0"):
+        sb.Model("q ~ Normal(0, 1); y ~ Bernoulli(p)").law("q", given="y", assume="y = 1, p = 0")
+
+
+def test_a_condition_on_the_index_alone_is_checked():
+    model = sb.Model("x[i] ~ Bernoulli(i/2), i = 1..n")
+    assert model.evidence(data={"x": [1, 1]}).value == sympy.S.Half
+    with pytest.raises(sb.InputError, match="3/2 <= 1"):
+        model.evidence(data={"x": [1, 1, 1]})
+    with pytest.raises(sb.InputError, match="needs"):
+        sb.Model("m ~ Gamma(2, 1); x[i] ~ Poisson(m*(i - 1)), i = 1..n").law("m", given="x")
+
+
+@pytest.mark.parametrize("given", ["y", "q, y"])
+@pytest.mark.parametrize("index", ["i", "k"])
+def test_a_question_may_use_the_name_of_an_index(index, given):
+    claim = sb.Normal(f"y[{index}]/2", "1/sqrt(2)")
+    assert sb.Model(PAIRS).law(f"q[{index}]", given=given, equals=claim).status == "proved"
+
+
+def test_a_subscript_may_have_the_name_of_a_statistic():
+    assert sb.Model("z ~ Beta(a, b); t[i] ~ Bernoulli(z), i = 1..n").law("t[s]", given="t").value.family == "Bernoulli"
+
+
+@pytest.mark.parametrize("plate", ["i", "j"])
+@pytest.mark.parametrize("index", ["i", "j"])
+def test_a_subscript_is_not_the_place_in_a_vector(plate, index):
+    model = sb.Model("p[#] ~ Dirichlet(a), # = 1..n; y[#] ~ Multinomial(r, p[#]), # = 1..n".replace("#", plate))
+    (entry,) = model.law(f"p[{index}]", given="y").value.parameters
+    assert str(entry(2)) == f"a[2] + y[{index}, 2]"
+
+
+def test_a_claim_in_the_names_of_the_derivation_is_not_refuted():
+    model = sb.Model("z ~ Beta(a, b); t[i] ~ Bernoulli(z), i = 1..n")
+    assert model.law("z", given="t", equals=sb.Beta("a + s", "b + n - s")).status == "undecided"
+
+
+def test_a_plate_may_read_entries_that_have_their_own_statements():
+    model = sb.Model("x[1] ~ Normal(0, 1); x[2] ~ Normal(x[1], 1); y[i] ~ Normal(x[i], 1), i = 1..2")
+    # The precisions are 1 from the prior, 1 from y[1] and 1/2 from y[2].
+    assert model.law("x[1]", data={"y": [1, 2]}, equals=sb.Normal("4/5", "sqrt(2/5)")).status == "proved"
+
+
+def test_an_entry_is_not_cut_off_from_a_statement_that_may_read_it():
+    model = sb.Model("x[1] ~ Normal(0, 1); u ~ Normal(0, 1); y ~ Normal(x[k] + u, 1)")
+    assert model.law("x[1]", given="y").status == "undecided"
+    model = sb.Model("x[1] ~ Normal(0, 1); x[i] ~ Normal(0, 2), i = 2..n; y[i] ~ Normal(x[i], 1), i = 1..n")
+    with pytest.raises(sb.InputError, match="needs"):
+        model.law("x[1]", given="y")
+
+
+def test_the_largest_of_the_other_entries_states_its_range():
+    verdict = sb.Model("h ~ Gamma(2, 1); x[i] ~ Uniform(0, h), i = 1..n").law("x[1]", given="x")
+    assert "for i = 2..n" in verdict.reason
+
+
+@pytest.mark.parametrize("law", ["Dirichlet([1, 2, 3])", "Multinomial(3, [1/2, 1/4, 1/4])"])
+def test_a_given_entry_of_a_vector_is_not_ignored(law):
+    assert sb.Model(f"p ~ {law}").law("p", given="p[1]").status == "undecided"
+
+
+def test_a_moment_may_diverge_at_the_low_end_of_a_range():
+    """The mean given r is 1/r, and near 0 the posterior of r is like r^(a - 1)."""
+    model = sb.Model("r ~ Gamma(a, 1); w ~ StudentT(3, r, 1); y ~ Exponential(r)")
+    one, two, three = (model.estimate("y", data={"w": 1, "a": a}) for a in (1, 2, 3))
+    assert one.mean == two.sd == math.inf
+
+    def total(power):
+        return quad(lambda r: r**power * math.exp(-r) / (3 + (r - 1) ** 2) ** 2, 0, math.inf)[0]
+
+    assert two.mean == pytest.approx(total(0) / total(1))
+    assert three.sd == pytest.approx(math.sqrt(2 * total(0) / total(2) - (total(1) / total(2)) ** 2))
+
+
+def test_a_heavy_tail_on_the_negative_side():
+    found = sb.Model("h ~ Pareto(1, 2); y ~ Uniform(-h, 0)").estimate("y")
+    assert (found.mean, found.sd) == (pytest.approx(-1), math.inf)

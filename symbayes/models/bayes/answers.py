@@ -56,6 +56,9 @@ def compared(setting: Setting, verdict: Verdict, subject: Term, claimed: Distrib
     ours, theirs = _parts(law, place), _parts(claimed, place)
     if len(ours) != len(theirs) or (isinstance(law, Kernel) and ours != theirs):  # a kernel's constant is arbitrary
         return other_form
+    if coined := sorted(claimed.term().free & scope.definitions.keys()):
+        why: Text = (f" The model does not define {coined[0].removesuffix('[]')}: write it out in the claim.",)
+        return replace(verdict, status="undecided", why=(*verdict.why, *why))
     if scope.extremes or any(fact.universal() is None for fact in scope.assumed):
         raise Unproved("The model's conditions could not be stated for the comparison.")
     facts = [scope.values.at(fact) for fact in verdict.conditions]
@@ -80,7 +83,8 @@ def _as_asked(setting: Setting, term: Term) -> Term:
     """A term of the caller's, at the data, and with a plate's own index standing for the entry in question."""
     scope, of = setting.scope, setting.question.of
     if scope.generic and of is not None:
-        plates = zip(setting.by_name[of.value].plates, scope.generic, strict=True)
+        written = next(s.plates for s in setting.question.statements if s.name == of.value and s.plates)
+        plates = zip(written, scope.generic, strict=True)
         term = substitute(term, {own.name: sym(generic.name) for own, generic in plates})
     held = {name.removesuffix("[]") for name in scope.values.known}
     return scope.values.at(relabel(term, {e: alias for e, alias in setting.aliases.items() if alias.value in held}))
@@ -104,9 +108,10 @@ def vanishing(scope: Scope, law: Kernel) -> Unproved | None:
     if zeros and discrete and not points and low.op == "num":
         points = values_of(Support(low, num(low.value + 9), True)) if high is OO else [low, high]
     weights = [scope.values.at(law.kernel_term(point)) for point in points]
-    if kernel is ZERO or (whole and all(weight is ZERO for weight in weights)):
+    context = scope.context(region=False)
+    if kernel is ZERO or (whole and all(context.holds(eq(weight, 0)) for weight in weights)):
         raise InputError("the data have probability 0 in this model")
-    if zeros and not any(scope.context(region=False).holds(ne(weight, 0)) for weight in weights):
+    if zeros and not any(context.holds(ne(weight, 0)) for weight in weights):
         return Unproved("It was not shown that the data are possible.")
     return None
 

@@ -13,7 +13,7 @@ from flint import fmpq
 
 from symbayes.kernel.build import eq, integer, le, lt, negate, over
 from symbayes.kernel.errors import InputError, Unproved
-from symbayes.kernel.terms import MINUS_OO, OO, ZERO, Term, apply, sym
+from symbayes.kernel.terms import MINUS_OO, ONE, OO, ZERO, Term, apply, sym
 from symbayes.models.bayes.guess.sums import Guesser, data_names
 from symbayes.models.bayes.plates import Plated, Plates, unfold
 from symbayes.models.bayes.recognition import values_of
@@ -112,6 +112,9 @@ def _extreme(scope: Scope, bound: Plated, plates: Plates, is_lower: bool) -> Ter
         if all(type(value) is fmpq for value in found):
             scope.values.learn(name.value, max(found) if is_lower else min(found))
     scope.extremes[name.value] = (name, f" is the {'largest' if is_lower else 'least'} of the ", bound.term)
+    for plate in extra:
+        if plate.low is not ONE or plate.high.op == "add":  # a part of a plate, as when one entry is left out
+            scope.extremes[name.value] += (" for ", sym(plate.name), " = ", plate.low, "..", plate.high)
     scope.ledger.say("Here ", *scope.extremes[name.value], ".")
     for fact, own in ((lt(0, bound.term), lt(0, name)), (integer(bound.term), integer(name))):
         if scope.context(bound.plates, region=False).holds(fact):

@@ -14,6 +14,7 @@ from symbayes.kernel.build import eq, le, lt, opposite
 from symbayes.kernel.errors import Unproved
 from symbayes.kernel.rules.calculus import diverges
 from symbayes.kernel.terms import OO, RELATIONS, Term, Text, apply, make
+from symbayes.models.bayes import possibility
 from symbayes.models.bayes.joint import Joint
 from symbayes.models.bayes.plates import Plated, Plates
 from symbayes.models.bayes.recognition import total
@@ -29,6 +30,15 @@ class Improper(Exception):
 
 def finish(joint: Joint) -> None:
     """Remove every unknown. Raise `Improper` if the total is infinite, and `Unproved` unless it is certainly finite."""
+    try:
+        _finish(joint)
+    except Improper:
+        if doubt := possibility.check(joint) or possibility.check_dropped(joint):
+            raise doubt from None
+        raise
+
+
+def _finish(joint: Joint) -> None:
     scope = joint.scope
     left = joint.eliminate()
     for integral, plates in joint.unevaluated:

@@ -13,7 +13,7 @@ from symbayes.kernel.errors import InputError, Unproved
 from symbayes.kernel.evaluate import Undefined
 from symbayes.kernel.terms import Term, Text, data, make, substitute, subterms, sym
 from symbayes.kernel.terms import replace as replace_terms
-from symbayes.models.bayes import propriety, simplex, sizes
+from symbayes.models.bayes import possibility, propriety, simplex, sizes
 from symbayes.models.bayes.answers import at_data, compared, explained, vanishing
 from symbayes.models.bayes.joint import Joint
 from symbayes.models.bayes.recognition import by_cases, factorise, values_of
@@ -126,8 +126,9 @@ def _task(asked: Question) -> Text:
 
 def start(ledger: Ledger, asked: Question, whole: bool = False) -> Joint:
     joint = Joint(Setting(ledger, asked, whole))
-    unresolved = {statement.name + "[]" for statement in asked.statements} - {s.key for s in joint.setting.statements}
-    for statement in joint.setting.statements:
+    statements = joint.setting.statements + joint.setting.dropped
+    unresolved = {statement.name + "[]" for statement in asked.statements} - {s.key for s in statements}
+    for statement in statements:
         if loose := sorted(unresolved & statement.needs - joint.scope.values.known.keys()):
             raise Unproved(f'"{statement.text}" refers to entries of {loose[0][:-2]} that were not told apart.')
     return joint
@@ -146,9 +147,10 @@ def _law(ledger: Ledger, asked: Question, claimed: Distribution | None) -> Verdi
         doubt = None if almost_surely else _check_proper(ledger, asked, joint)
         found = _kernel(joint, left, target)
     answer = at_data(scope, found, asked)
-    if asked.data:
+    if joint.setting.pinned:
         laws = answer.values() if isinstance(answer, dict) else [answer]
         doubts = [vanishing(scope, one) for one in laws if isinstance(one, Kernel)]
+        doubts += [possibility.check(joint), possibility.check_dropped(joint)]
         doubt = next(filter(None, (doubt, *doubts)), None)
     generic = [sym(plate.name) for plate in scope.generic]
     subject = conditional(
@@ -180,6 +182,9 @@ def _almost_surely_proper(joint: Joint) -> bool:
 def named_law(joint: Joint, statement: Statement) -> Distribution:
     """The law of the last unknown, if it is of a family that has a name."""
     scope = joint.scope
+    owner = joint.setting.owner(statement.name)
+    if statement.vector and any(entry.value in (statement.name, owner) for entry in joint.aliases):
+        raise Unproved("The law of the vector ", statement.variable, " given one of its entries was not derived.")
     if statement.vector and statement.name in joint.sealed:
         law = joint.vector_law(statement)[1]
         if any(statement.key in item.term.free for item in joint.factors + scope.limits):

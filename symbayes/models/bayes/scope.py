@@ -121,6 +121,8 @@ class Scope:
         verdict = self.at_data(fact if universal is None else Plated(universal))
         if isinstance(verdict, dict):
             raise Contradicted(fact.term, verdict)
+        if not verdict and universal is None:
+            self._check_first(fact)
         self.assumed.append(fact)
         if not verdict:
             self.conditions.append(self.meaning(universal or fact.term))
@@ -129,10 +131,17 @@ class Scope:
         else:
             self.facts.append(universal)
 
+    def _check_first(self, fact: Plated) -> None:
+        """A condition on the index itself must not fail at the first entry."""
+        first = {plate.name: plate.low for plate in fact.plates}
+        exists = all(low.op == "num" for low in first.values()) and self._is_filled(fact.plates)
+        if exists and certainly_false(self.context(region=False), fact.at(first).term):
+            raise Contradicted(fact.term, {name: low.value for name, low in first.items()})
+
     def at_data(self, fact: Plated) -> bool | dict[str, int]:
         """True if a fact certainly holds at the data; the indices at which it certainly fails; or else False."""
         indices, claim = quantified(unfold(fact.term, self.definitions))
-        if claim.free and claim.free.isdisjoint(self.values.known):
+        if claim.free - {plate.name for plate in fact.plates} and claim.free.isdisjoint(self.values.known):
             return False
         try:
             plates = tuple(plate for plate in self.generic if plate.name in claim.free) + fact.plates

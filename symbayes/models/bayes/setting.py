@@ -16,7 +16,7 @@ from symbayes.kernel.terms import ONE, ZERO, Term, data, fresh, num, substitute,
 from symbayes.models.bayes import sizes
 from symbayes.models.bayes.plates import Plate, Plated, key, relabel, separate, stems
 from symbayes.models.bayes.scope import Contradicted, Scope
-from symbayes.models.bayes.statements import Statement, blaming
+from symbayes.models.bayes.statements import Statement, apart_from, blaming
 from symbayes.models.bayes.values import Values, exact
 from symbayes.models.distributions import Dirichlet, Vector
 from symbayes.models.distributions.base import certainly_false
@@ -47,18 +47,22 @@ class Setting:
     """The statements that matter to a question, and a scope that holds their conditions.
 
     With `whole`, the target is an unknown like any other, so that what remains is the density's total mass.
+    With `parts`, what shares no unknown with the target is kept too.
     """
 
-    def __init__(self, ledger: Ledger, question: Question, whole: bool = False) -> None:
+    def __init__(self, ledger: Ledger, question: Question, whole: bool = False, parts: bool = False) -> None:
         self.question = question
         everything = [term for s in question.statements for term in (s.variable, *s.inputs)]
-        taken = stems([*everything, *question.assume]) | {p.name for s in question.statements for p in s.plates}
+        named = [*question.assume, *question.given, *(parse_expression(name) for name in question.data if "[" in name)]
+        named += [question.of] if question.of else []
+        statements = apart_from(question.statements, {name for term in named for name in term.free}, stems(named))
+        taken = stems([*everything, *named]) | {p.name for s in statements for p in s.plates}
         values = Values({name: value for name, value in question.data.items() if "[" not in name}, ledger.tick)
         self.scope = Scope(ledger, values, taken)
         if not question.written_out:
             _check_names(values, [*everything, *question.assume], question.statements)
         sizes.fit(question.statements, values)
-        self.statements = [self._with_lengths(statement) for statement in question.statements]
+        self.statements = [self._with_lengths(statement) for statement in statements]
         sizes.fit_totals(self.statements, values)
         self.aliases: dict[Term, Term] = {}  # an entry that the question singles out, and its own symbol
         self.observed: set[str] = set()  # the names of statements and of aliases
@@ -75,7 +79,7 @@ class Setting:
         }
         self.statements = [statement.changed(partial(relabel, aliases=own)) for statement in self.statements]
         self._prune()
-        if self.target is not None:
+        if self.target is not None and not parts:
             self._keep_connected(self.target)
         left_out = self._target_keys() if self.target and self.owner(self.target.value) in self.observed else set()
         if whole:
@@ -215,12 +219,12 @@ class Setting:
     def _prune(self) -> None:
         """Leave out each proper variable that nothing observed or asked for depends on: it integrates to 1."""
         needed = {self.owner(name) for name in self.observed | {self.target.value if self.target else ""}}
-        kept = []
-        for statement in reversed(self.statements):
-            if statement.name in needed or not statement.law.proper:
-                needed |= self._parents(statement)
-                kept.append(statement)
-        self.statements = kept[::-1]
+        needed |= {statement.name for statement in self.statements if not statement.law.proper}
+        new = needed
+        while new:  # once plates are written out, a parent may come after its child
+            new = {name for s in self.statements if s.name in new for name in self._parents(s)} - needed
+            needed = needed | new
+        self.statements = [statement for statement in self.statements if statement.name in needed]
 
     def _keep_connected(self, target: Term) -> None:
         """Leave out what shares no unknown with the target or with an improper law: it is a constant factor."""
@@ -261,6 +265,8 @@ class Setting:
         for statement in self.dropped:
             with self.blaming(statement):
                 self._check_support(statement, hidden)
+                if any(key(entry) in statement.needs for entry in self.entries):
+                    self._assume_ranges(statement)  # or it may refer to an entry that has a statement of its own
         with self.blaming(None):
             for entry in self.aliases:
                 self._assume_entry(entry)
@@ -338,7 +344,10 @@ class Setting:
         source = self.by_name.get(first.value) if first.op == "data" else None
         if source is None or not isinstance(source.law, Dirichlet):
             return False
-        return vector == Vector.named(source.name, source.law.vector.size, *first.args[:-1])
+        whole = Vector.named(source.name, source.law.vector.size, *first.args[:-1])
+        if vector.place and whole.place:
+            return vector.size is whole.size and vector.at(sym("#")) is whole.at(sym("#"))
+        return vector == whole
 
     def _assume_support(self, statement: Statement, supports: list[Term]) -> None:
         scope, observed = self.scope, statement.name in self.observed
@@ -354,15 +363,22 @@ class Setting:
                 raise Unproved("The total of ", statement.variable, " is itself unknown.")
             scope.assume(total)
 
+    @property
+    def pinned(self) -> bool:
+        """Whether data or an equation fix some value, which may then be an impossible one."""
+        return bool(self.question.data) or any("eq" in fact.ops for fact in self.question.assume)
+
     def check_possible(self, factor: Plated) -> None:
         """Refuse data that make a constant factor zero, as a success does at a chance of 0."""
         scope = self.scope
-        if not scope.values.known or not any(statement.law.discrete for statement in self.by_name.values()):
+        if not self.pinned or not any(statement.law.discrete for statement in self.by_name.values()):
             return
         context = scope.context(factor.plates, region=False)
         powers = separate(factor.term, lambda part: part.op == "pow" and bool(context.sign(part.args[0]) & NULL))[0]
         if powers is not ONE and isinstance(rows := scope.at_data(Plated(ne(powers, 0), factor.plates)), dict):
             raise BadData(f"the data have probability 0: {show(scope.meaning(powers))} is 0", tuple(rows.values()))
+        if powers is not ONE and not factor.plates and context.holds(eq(powers, 0)):
+            raise BadData(f"the given values have probability 0: {show(scope.meaning(powers))} is 0", ())
 
     def _check_support(self, statement: Statement, hidden: set[str]) -> None:
         for fact in statement.support(closed=True):

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from symbayes.kernel.errors import InputError
-from symbayes.kernel.terms import Term, Text, subterms, sym
-from symbayes.models.bayes.plates import Definitions, Plate, Plated, Plates, key, unfold
+from symbayes.kernel.terms import Term, Text, fresh, substitute, subterms, sym
+from symbayes.models.bayes.plates import Definitions, Plate, Plated, Plates, key, stems, unfold
 from symbayes.models.distributions import FAMILIES, Distribution, Vector
 from symbayes.models.distributions.base import count
 from symbayes.models.distributions.vectors import LENGTH, OverCategories, VectorValued, split_list
@@ -75,6 +76,23 @@ class Statement(NamedTuple):
     def display(self) -> Text:
         ranges = [part for name, low, high in self.plates for part in (", ", sym(name), " = ", low, "..", high)]
         return (self.variable, " ~ ", self.law.term(), *ranges)
+
+
+def apart_from(statements: Sequence[Statement], names: set[str], taken: set[str]) -> list[Statement]:
+    """The statements with no index called by one of these names, as when a question asks for `mu[i]`."""
+    indices = {plate.name for statement in statements for plate in statement.plates}
+    taken = taken | indices | stems(term for s in statements for term in (s.variable, *s.inputs))
+    others: dict[str, Term] = {}
+    for name in sorted(indices & names):
+        others[name] = sym(fresh(name, taken))
+        taken.add(others[name].value)
+
+    def renamed(statement: Statement) -> Statement:
+        statement = statement.changed(partial(substitute, values=others))
+        plates = tuple(plate._replace(name=others.get(plate.name, sym(plate.name)).value) for plate in statement.plates)
+        return statement._replace(variable=substitute(statement.variable, others), plates=plates)
+
+    return [renamed(statement) if others and statement.plates else statement for statement in statements]
 
 
 @contextmanager

@@ -71,8 +71,10 @@ class Vector(NamedTuple):
         size = change(self.size)
         if not self.place or size.op == "num":
             return Vector.listed(change(self.at(num(j + 1))) for j in range(size.value))
-        place = fresh(self.place, change(self.at(ONE)).free)
-        return Vector((change(self.at(sym(place))),), size, place)
+        hidden = self.place + "'"  # no text can hold this name, so the change leaves it alone
+        entry = change(self.at(sym(hidden)))
+        place = fresh(self.place, entry.free)
+        return Vector((substitute(entry, {hidden: sym(place)}),), size, place)
 
     def term(self) -> Term:
         return self.entries[0] if self.place else make("call", self.entries, "")

@@ -15,7 +15,7 @@ from symbayes.kernel.build import times
 from symbayes.kernel.errors import InputError, OutOfTime, Unproved
 from symbayes.kernel.evaluate import Undefined
 from symbayes.kernel.terms import MINUS_OO, OO, Term, substitute, sym
-from symbayes.models.bayes import answers, propriety, questions
+from symbayes.models.bayes import answers, possibility, propriety, questions
 from symbayes.models.bayes.joint import Joint
 from symbayes.models.bayes.numeric import quadrature, summaries
 from symbayes.models.bayes.numeric.arrays import Array, Arrays
@@ -104,6 +104,8 @@ def _plan(ledger: Ledger, asked: Question) -> _Plan:
         propriety.finish(questions.start(ledger, asked, whole=True))
     whole = questions.start(ledger, asked, whole=True)
     left = whole.eliminate()
+    if doubt := possibility.check(whole) or possibility.check_dropped(whole):
+        raise doubt
     entries = {alias: entry for entry, alias in whole.setting.aliases.items()}
     hyper = tuple(entries.get(statement.variable, statement.variable) for statement in left)
     if asked.of not in hyper and not whole.unevaluated and len(left) <= MAX_HYPERPARAMETERS:

@@ -87,7 +87,8 @@ def grids(log_density: LogDensity, axes: Sequence[Axis]) -> Iterator[Grid]:
         logs = height(list(u)) + np.log(np.cosh(t)).sum(axis=0)
         weights = np.exp(logs - logs.max())
         points = [own.point(part)[0] for own, part in zip(axes, u, strict=True)]
-        sizes = [np.sinh(t[j]) ** 2 if own.is_line else np.exp(2 * (u[j] - centre[j])) for j, own in enumerate(axes)]
+        growth = np.exp(2 * np.abs(u - centre[:, np.newaxis]))  # toward either end, as of a scale or of a rate
+        sizes = [np.sinh(t[j]) ** 2 if own.is_line else growth[j] for j, own in enumerate(axes)]
         matters = (weights > 0) & (weights * (1 + sum(sizes)) > 1e-22)  # to a second moment, too
         if step <= finest:
             far = np.any([own.is_far(part) for own, part in zip(axes, u, strict=True)], axis=0)

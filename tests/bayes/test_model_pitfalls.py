@@ -310,3 +310,10 @@ def test_a_moment_may_diverge_at_the_low_end_of_a_range():
 def test_a_heavy_tail_on_the_negative_side():
     found = sb.Model("h ~ Pareto(1, 2); y ~ Uniform(-h, 0)").estimate("y")
     assert (found.mean, found.sd) == (pytest.approx(-1), math.inf)
+
+
+def test_a_count_may_have_a_second_peak_far_out():
+    model = "z ~ Bernoulli(1/2); q ~ Poisson(1 + {}*z)"
+    assert sb.Model(model.format(5000)).estimate("q").mean == pytest.approx(2501)
+    with pytest.raises(sb.InputError, match="did not converge"):
+        sb.Model(model.format(10**6)).estimate("q")

@@ -170,8 +170,14 @@ def _spread(height: LogDensity, top: Array) -> Array:
 
 
 def counting_grids(log_density: LogDensity, low: float, high: float) -> Iterator[Grid]:
-    """For one whole number: ever longer runs of its values."""
+    """For one whole number: ever longer runs of its values, each past the last peak that a scan finds."""
+    offsets = np.unique(np.round(np.geomspace(1, 1e8, 4000))) - 1
+    offsets = offsets[low + offsets <= high]
+    heights = np.nan_to_num(log_density([low + offsets]), nan=-np.inf, neginf=-np.inf)
+    rising = offsets[1:][(heights[1:] > heights[:-1]) & (heights[1:] > heights.max() - 60)]
     size = 1024
+    while size < rising.max(initial=0):
+        size *= 2
     while size <= MAX_POINTS:
         points = np.arange(low, min(high, low + size) + 1)
         logs = log_density([points])

@@ -317,3 +317,15 @@ def test_a_count_may_have_a_second_peak_far_out():
     assert sb.Model(model.format(5000)).estimate("q").mean == pytest.approx(2501)
     with pytest.raises(sb.InputError, match="did not converge"):
         sb.Model(model.format(10**6)).estimate("q")
+
+
+@pytest.mark.parametrize(
+    ("model", "of", "data", "message"),
+    [
+        ("p[i] ~ Dirichlet([1,2,3]), i = 1..2", "p[1,1]", {"p[1]": ["1/2", "1/4", "1/4"]}, "also gives"),
+        ("p[1] ~ Dirichlet([1,2,3])", "p[1]", {"p[1,1]": "1/2"}, "whole vector"),
+    ],
+)
+def test_a_vector_and_its_part_in_one_question_are_refused(model, of, data, message):
+    with pytest.raises(sb.InputError, match=message):
+        sb.Model(model).law(of, data=data)

@@ -1,4 +1,4 @@
-"""Certificates that users may have stored must replay in every later release. Add to these files; never rewrite them."""
+"""Stored certificates must replay in every later release. Add to these files, and never rewrite them."""
 
 import json
 from pathlib import Path

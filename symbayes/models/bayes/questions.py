@@ -141,6 +141,8 @@ def _law(ledger: Ledger, asked: Question, claimed: Distribution | None) -> Verdi
     left = joint.eliminate(keep=[target.value])
     found, doubt = None, None
     if not left and not joint.unevaluated:
+        if target.value not in joint.unknown:
+            raise InputError("the question asks for an entry of a variable that it also gives")
         with suppress(Unproved), scope.attempt(joint):
             found = named_law(joint, joint.unknown[target.value])
     if found is None:

@@ -175,6 +175,8 @@ class Setting:
                 with blaming(statement.text):
                     self.scope.values.learn(self.aliases[entry].value, self.scope.values.part(entry))
         for entry, value in loose.items():
+            if entry not in self.aliases:
+                raise InputError(f"the data give {show(entry)}, a part of a vector: give the whole vector")
             self.scope.values.learn(self.aliases[entry].value, exact(value))
         for entry, alias in self.aliases.items():
             if entry not in self.entries and entry.value in self.observed:

@@ -284,9 +284,13 @@ class Signs:
             for poly, _ in new:
                 reached += [m for m in poly if m and m not in seen]
                 seen.update(poly)
-        for factor in sorted(self.nonzero, key=lambda f: f.index) if self.nonzero else ():
-            if factor.degree == 1 and factor.poly.keys() - {0} <= seen:
-                rows = [self._sharpened(row, factor.poly) for row in rows]
+        holes = [f.poly for f in self.nonzero if f.degree == 1 and f.poly.keys() - {0} <= seen]
+        while holes:  # until nothing changes, so that their order does not matter
+            before = rows
+            for hole in holes:
+                rows = [self._sharpened(row, hole) for row in rows]
+            if rows == before:
+                break
         return rows
 
     def _sharpened(self, row: Constraint, nonzero: Poly) -> Constraint:
